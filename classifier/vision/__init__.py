@@ -1,0 +1,1 @@
+"""Algorithms alone: arrays in, typed results out, no Django."""

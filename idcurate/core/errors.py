@@ -1,0 +1,20 @@
+"""Failures that users are told about in plain words, whichever interface they came through."""
+
+from typing import TypedDict
+
+
+class BadFileError(Exception):
+    """One file cannot be used. It is listed with this reason and the batch goes on."""
+
+
+class UsageError(Exception):
+    """The request itself is wrong, so nothing was done."""
+
+
+class StoppedError(Exception):
+    """The work cannot go on, for example because there is no model yet."""
+
+
+class Failure(TypedDict):
+    file: str
+    reason: str

@@ -1,0 +1,50 @@
+"""Spread CPU-bound work over all cores."""
+
+import multiprocessing
+import os
+import signal
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_work: Callable[[Any], Any]
+
+
+def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Like `map`, in order, reading only a few items ahead so that memory stays flat.
+
+    Children are forked, so `work` may be a closure over a loaded index. Items and results are
+    pickled. `work` must not touch the database.
+    """
+    items = iter(items)
+    first = list(islice(items, 2))
+    if len(first) < 2 or CORES == 1:
+        yield from map(work, chain(first, items))
+        return
+    forking = multiprocessing.get_context("fork")
+    pending: deque[Future[Result]] = deque()
+    with threadpool_limits(1), ProcessPoolExecutor(CORES, forking, _adopt, (work,)) as pool:
+        for item in chain(first, items):
+            pending.append(pool.submit(_call, item))
+            if len(pending) >= 8 * CORES:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def _adopt(work: Callable[[Any], Any]) -> None:
+    global _work
+    _work = work
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for everyone
+
+
+def _call(item: Any) -> Any:
+    return _work(item)
