@@ -1,0 +1,24 @@
+"""Recognise a document's design from one reference picture of it. See docs/matcher.md."""
+
+from classifier.vision.matcher.base import FLAT_LIMIT, Base, build_base
+from classifier.vision.matcher.calibration import DEFAULT_CALIBRATION, Calibration, refit
+from classifier.vision.matcher.matcher import Matcher
+from classifier.vision.matcher.records import Candidate, Entry, Hints, Match
+from classifier.vision.matcher.reference import FEATURES_VERSION, ReferenceFeatures, describe
+
+__all__ = [
+    "DEFAULT_CALIBRATION",
+    "FEATURES_VERSION",
+    "FLAT_LIMIT",
+    "Base",
+    "Calibration",
+    "Candidate",
+    "Entry",
+    "Hints",
+    "Match",
+    "Matcher",
+    "ReferenceFeatures",
+    "build_base",
+    "describe",
+    "refit",
+]

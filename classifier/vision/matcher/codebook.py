@@ -1,0 +1,62 @@
+"""Train the empty FAISS index that descriptors are filed in."""
+
+from typing import Any
+
+import faiss
+import numpy as np
+
+from classifier.vision.matcher.keypoints import DIMENSIONS, Floats
+from idcurate.core.geometry import Pixels
+
+FaissIndex = Any
+
+REDUCED = 64
+LIST_LENGTH = 256
+SAMPLES_PER_LIST = 24
+# Under this many descriptors there is too little to train on, and exact search is quick.
+EXACT_LIMIT = 2_000
+
+# Callers spread work by forking, which OpenMP's thread pool does not survive.
+faiss.omp_set_num_threads(1)
+
+
+def train_codebook(descriptors: Pixels) -> FaissIndex:
+    """An empty index that suits these descriptors, of which only a sample is read.
+
+    The number of lists grows with the catalog and they are found through a tree of two levels, so
+    a search costs about the same whatever the catalog's size.
+    """
+    if len(descriptors) < EXACT_LIMIT:
+        return faiss.IndexFlatL2(DIMENSIONS)
+    lists = len(descriptors) // LIST_LENGTH
+    chance = np.random.default_rng(0)
+    wanted = max(EXACT_LIMIT, lists * SAMPLES_PER_LIST)
+    sample = descriptors[np.sort(chance.choice(len(descriptors), wanted, replace=False))]
+    chance.shuffle(sample)
+    reduction = faiss.PCAMatrix(DIMENSIONS, REDUCED, 0, True)
+    reduction.train(sample[:20_000].astype(np.float32))
+    parts = np.array_split(sample, len(sample) // 50_000 + 1)
+    reduced = np.vstack([reduction.apply(part.astype(np.float32)) for part in parts])
+    tree = _tree(reduced, lists)
+    index = faiss.IndexIVFPQFastScan(tree, REDUCED, tree.ntotal, REDUCED // 2, 4)
+    index.pq.cp.niter, index.pq.cp.max_points_per_centroid = 8, 128
+    index.train(reduced[:10_000])
+    index.nprobe = 4
+    return faiss.IndexPreTransform(reduction, index)
+
+
+def _tree(sample: Floats, leaves: int) -> FaissIndex:
+    branches = faiss.IndexFlatL2(REDUCED)
+    branches.add(_centres(sample, round((2 * leaves) ** 0.5)))
+    nearest = branches.assign(sample, 1).ravel()
+    groups = (sample[nearest == branch] for branch in np.unique(nearest))
+    tree = faiss.IndexIVFFlat(branches, REDUCED, branches.ntotal)
+    tree.add(np.vstack([_centres(rows, len(rows) * leaves // len(sample)) for rows in groups]))
+    tree.nprobe = 3
+    return tree
+
+
+def _centres(sample: Floats, count: int) -> Floats:
+    kmeans = faiss.Kmeans(REDUCED, max(1, count), niter=6, min_points_per_centroid=1)
+    kmeans.train(sample)
+    return np.asarray(kmeans.centroids)
