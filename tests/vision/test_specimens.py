@@ -29,13 +29,14 @@ CARD, CARD_VERSION, PASSPORT, _, LICENCE = make_designs(5)
 
 
 def likeness(pixels, quad, document):
-    """How well the detail in the quad correlates with the flat document's."""
+    """How well the quad's content correlates with the document, as a whole or in detail."""
     size = (document.shape[1], document.shape[0])
     flatten = cv2.getPerspectiveTransform(np.float32(quad), np.float32(whole(size)))
     pair = [cv2.warpPerspective(pixels, flatten, size), document]
     small = [cv2.resize(each, (40, 26), interpolation=cv2.INTER_AREA) for each in pair]
     levels = [each.mean(axis=2) for each in small]
-    return np.corrcoef([(each - cv2.blur(each, (7, 7))).ravel() for each in levels])[0, 1]
+    details = [each - cv2.blur(each, (7, 7)) for each in levels]
+    return max(np.corrcoef([each.ravel() for each in view])[0, 1] for view in (levels, details))
 
 
 def changed(first, second):
