@@ -11,6 +11,10 @@ class UsageError(Exception):
     """The request itself is wrong, so nothing was done."""
 
 
+class ConflictError(Exception):
+    """Someone else changed the same thing first."""
+
+
 class StoppedError(Exception):
     """The work cannot go on, for example because there is no model yet."""
 

@@ -40,3 +40,10 @@ def straighten(picture: Decodable, quad: Quad, size: tuple[int, int]) -> Pixels:
     corners = np.array(quad, np.float32) * np.float32(pixels.shape[1] / picture.size[0])
     flatten = cv2.getPerspectiveTransform(corners, np.array(whole(size), np.float32))
     return np.asarray(cv2.warpPerspective(pixels, flatten, size, borderMode=cv2.BORDER_REPLICATE))
+
+
+def flat_view(picture: Decodable, quad: Quad, long_side: int) -> Pixels:
+    """As `straighten`, in the shape that the corners suggest."""
+    width, height = quad_size(quad)
+    scale = long_side / max(width, height)
+    return straighten(picture, quad, (max(1, round(width * scale)), max(1, round(height * scale))))

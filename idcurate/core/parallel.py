@@ -40,6 +40,13 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
 
 
+def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+    """`itertools.batched`, which Python 3.11 lacks."""
+    items = iter(items)
+    while group := list(islice(items, size)):
+        yield group
+
+
 def _adopt(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work

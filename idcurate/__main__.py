@@ -1,0 +1,3 @@
+from idcurate.cli import main
+
+main()

@@ -1,0 +1,42 @@
+"""The `idcurate` command, which is also `manage.py`."""
+
+import os
+import sys
+
+from idcurate import home
+
+HELP = """\
+usage: idcurate COMMAND [--json] [--help]
+
+  start           Run the web server and the workers (--demo: on made-up documents)
+  import_catalog  Add reference pictures to the catalog
+  import_scans    Add pictures to a dataset
+  identify        Name the design of each picture, storing nothing
+  suggest         Give a dataset's scans their suggestions
+  train           Fit a CNN to a dataset's checked labels
+  export          Write train, validation and test folders
+  create_token    Make an API token, and its user if new
+
+Django's own commands, such as changepassword, work too. Data is kept in IDCURATE_HOME:
+"""
+
+
+def main() -> None:
+    command, *options = sys.argv[1:] or ["--help"]
+    if command in ("-h", "--help") or (command == "help" and not options):
+        print(f"{HELP}{home.location()}")
+        return
+    if command == "start" and "--demo" in options:
+        os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
+    try:
+        home.set_up()
+    except OSError as error:
+        print(f"Cannot use the data folder {home.location()}: {error}", file=sys.stderr)
+        sys.exit(3)
+
+    from django.core.management import execute_from_command_line, get_commands
+
+    if command not in (*get_commands(), "help"):
+        print(f"There is no command {command!r}. See: idcurate --help", file=sys.stderr)
+        sys.exit(2)
+    execute_from_command_line(["idcurate", command, *options])

@@ -1,0 +1,75 @@
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import Group
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest, HttpResponseRedirect
+from django.shortcuts import redirect
+from django_q import admin as queue_admin
+
+from idcurate.core import jobs
+from idcurate.core.models import Job, User
+
+QUEUE_MODELS = ["Success", "Failure", "Schedule", "OrmQ"]
+
+admin.site.site_header = admin.site.site_title = "idcurate"
+admin.site.index_title = "Administration"
+# Roles replace groups, and jobs replace the queue's pages, whose schedules can call any function.
+admin.site.unregister([Group, *(getattr(queue_admin, name) for name in QUEUE_MODELS)])
+
+
+class StaffAdmin(admin.ModelAdmin[Any]):
+    """Open to all staff, who see only what `get_queryset` gives them. Read-only by default."""
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_staff
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_staff
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+
+def watch(started: list[Job]) -> HttpResponseRedirect:
+    if len(started) == 1:
+        return redirect("admin:core_job_change", started[0].pk)
+    return redirect("admin:core_job_changelist")
+
+
+@admin.register(Job)
+class JobAdmin(StaffAdmin):
+    list_display = ["title", "state", "progress", "started_by", "created", "finished"]
+    list_filter = ["state", "kind"]
+    fields = ["started_by", "created"]
+    actions = ["cancel"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
+        assert isinstance(request.user, User)
+        return jobs.visible_to(request.user).select_related("started_by").order_by("-pk")
+
+    def progress(self, job: Job) -> str:
+        if job.state != Job.State.RUNNING or not job.step:
+            return job.error
+        return f"{job.step}: {job.done:,}" + (f" of {job.total:,}" if job.total else "")
+
+    @admin.action(description="Cancel")
+    def cancel(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
+        jobs.cancel(queryset)
+
+
+@admin.register(User)
+class PeopleAdmin(UserAdmin[User]):
+    fieldsets = [
+        (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
+        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "last_login"]}),
+    ]
+    readonly_fields = ["last_login"]
+    list_filter = ["is_staff", "is_superuser", "is_active"]

@@ -1,0 +1,95 @@
+"""Private files, kept through Django's storage API under names without personal data."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+from filelock import FileLock
+
+
+class AtomicStorage(FileSystemStorage):
+    """A file appears whole or not at all, as it does in an object store."""
+
+    def _save(self, name: str, content: File[Any]) -> str:
+        path = Path(self.path(name))
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                file.writelines(content.chunks())
+                file.flush()
+                os.fsync(descriptor)
+            Path(partial).replace(path)
+        finally:
+            Path(partial).unlink(missing_ok=True)
+        return name
+
+
+def read(name: str) -> bytes:
+    with default_storage.open(name) as file:
+        return bytes(file.read())
+
+
+def write(name: str, data: bytes) -> None:
+    default_storage.save(name, ContentFile(data))
+
+
+def write_once(folder: str, sha256: str, data: bytes) -> str:
+    """Keep bytes under their hash, and return that name."""
+    name = f"{folder}/{sha256[:2]}/{sha256}"
+    if not default_storage.exists(name):
+        write(name, data)
+    return name
+
+
+def cached(name: str, version: str, compute: Callable[[], bytes]) -> bytes:
+    """What `compute` gives, kept under `name` for as long as `version` stays the same."""
+    stamp = hashlib.sha256(version.encode()).digest()
+    with suppress(FileNotFoundError):
+        if (stored := read(name)).startswith(stamp):
+            return stored[len(stamp) :]
+    data = compute()
+    write(name, stamp + data)
+    return data
+
+
+def store(name: str, path: Path) -> None:
+    with path.open("rb") as file:
+        default_storage.save(name, File(file))
+
+
+def store_folder(name: str, folder: Path) -> None:
+    for path in folder.iterdir():
+        store(f"{name}/{path.name}", path)
+
+
+def delete_folder(name: str) -> None:
+    if default_storage.exists(name):
+        for file in default_storage.listdir(name)[1]:
+            default_storage.delete(f"{name}/{file}")
+        default_storage.delete(name)
+
+
+def local_path(name: str) -> Path:
+    """For what has to be mapped or handed to another process."""
+    return Path(default_storage.path(name))
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Inside the data folder, so that no picture strays into the system's temporary files."""
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
+        yield Path(folder)
+
+
+def exclusively(name: str) -> FileLock:
+    """Makes a second process wait for costly work instead of repeating it."""
+    return FileLock(settings.SCRATCH / f"{name}.lock")

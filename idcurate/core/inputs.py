@@ -1,0 +1,199 @@
+"""Walk the files, folders and archives that a user names, one file at a time."""
+
+import io
+import lzma
+import os
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from idcurate.core.errors import BadFileError, UsageError
+from idcurate.core.pictures import Picture
+
+MAX_FILE_BYTES = 512 * 2**20
+TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 2**20} MB."
+MAX_NESTING = 3
+# An archive may unpack to this many times its size, plus MAX_FILE_BYTES.
+MAX_EXPANSION = 200
+MAX_ENTRIES = 1_000_000
+
+LITTER = {"__macosx", "thumbs.db", "desktop.ini", ".ds_store", ".git"}
+TABLES = {".csv", ".tsv", ".xlsx"}
+NOTES = {*TABLES, ".txt", ".md", ".json", ".xml", ".log"}
+OFFICE_FILES = {".xlsx", ".docx", ".pptx", ".odt", ".ods"}  # ZIPs, but not ones to unpack
+ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+COMPRESSED_MAGIC = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
+READ_ERRORS = (
+    *(OSError, EOFError, RuntimeError, ValueError),
+    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+)
+
+Opener = Callable[[], IO[bytes]]
+
+
+@dataclass(frozen=True)
+class Root:
+    """A file or an archive, not yet opened."""
+
+    name: str
+    open: Opener
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    data: bytes = b""
+    problem: str = ""
+
+    @property
+    def path(self) -> PurePosixPath:
+        return PurePosixPath(self.name)
+
+    def is_table(self, stem: str) -> bool:
+        return self.path.stem.lower() == stem and self.path.suffix.lower() in TABLES
+
+    def pictures(self) -> list[Picture]:
+        """One per page, and none for what merely lies among pictures, such as a README."""
+        if _is_litter(self.path):
+            return []
+        if self.problem:
+            raise BadFileError(self.problem)
+        try:
+            first = Picture(self.data)
+        except BadFileError:
+            if self.path.suffix.lower() in NOTES or self.path.name.startswith("."):
+                return []
+            raise
+        return [first, *(Picture(self.data, page) for page in range(1, first.pages))]
+
+
+class Batch:
+    """The files under some roots. `size` is how many there are, unless archives hide that."""
+
+    def __init__(self, roots: Iterable[Root]) -> None:
+        self._roots = list(roots)
+        archives = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
+        packed = any(root.name.lower().endswith(archives) for root in self._roots)
+        self.size = None if packed else len(self._roots)
+
+    @classmethod
+    def of_paths(cls, paths: Iterable[str | Path]) -> "Batch":
+        return cls(root for path in paths for root in _roots_under(Path(path), frozenset()))
+
+    @classmethod
+    def named_within(cls, folder: Path) -> "Batch":
+        return cls(
+            Root(path.name, partial(_open_regular, path)) for path in sorted(folder.iterdir())
+        )
+
+    def __iter__(self) -> Iterator[InputFile]:
+        for root in self._roots:
+            yield from _unpack(root.name, root.open, 0, None)
+
+
+def read_file(path: str) -> InputFile:
+    if not Path(path).is_file():
+        raise UsageError(f"There is no file {path}.")
+    return next(iter(Batch.of_paths([path])), InputFile(path))
+
+
+def _roots_under(path: Path, parents: frozenset[Path]) -> Iterator[Root]:
+    if not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
+        yield Root(str(path), partial(_open_regular, path))
+    elif (real := path.resolve()) not in parents:  # a link may lead back up
+        for child in sorted(path.iterdir()):
+            yield from _roots_under(child, parents | {real})
+
+
+def _open_regular(path: Path) -> IO[bytes]:
+    if path.is_fifo():
+        raise BadFileError("It is a pipe, not a file.")
+    return path.open("rb")
+
+
+def _is_litter(path: PurePosixPath) -> bool:
+    return path.name.startswith("._") or any(part.lower() in LITTER for part in path.parts)
+
+
+class _Allowance:
+    """What is left for one archive and all the archives inside it."""
+
+    def __init__(self, packed_bytes: int) -> None:
+        self.bytes = MAX_FILE_BYTES + MAX_EXPANSION * packed_bytes
+        self.entries = MAX_ENTRIES
+
+    def take(self, size: int) -> None:
+        self.bytes -= size
+        self.entries -= 1
+        if self.entries < 0:
+            raise BadFileError(f"The archive holds more than {MAX_ENTRIES:,} files.")
+        if self.bytes < 0:
+            raise BadFileError(f"The archive unpacks to over {MAX_EXPANSION} times its size.")
+
+
+def _unpack(name: str, opener: Opener, depth: int, left: _Allowance | None) -> Iterator[InputFile]:
+    name = os.fsencode(name).decode(errors="replace").replace("\0", "")
+    try:
+        with opener() as stream:
+            head = stream.read(512)
+            is_zip = head.startswith(ZIP_MAGIC) and Path(name).suffix.lower() not in OFFICE_FILES
+            if not (is_zip or head.startswith(COMPRESSED_MAGIC) or head[257:262] == b"ustar"):
+                yield InputFile(name, _read_rest(head, stream))
+                return
+            if depth >= MAX_NESTING:
+                raise BadFileError(f"Archives are nested more than {MAX_NESTING} deep.")
+            # Seeking inside a compressed entry would unpack it again and again.
+            archive = io.BytesIO(_read_rest(head, stream)) if depth else stream
+            left = left or _Allowance(archive.seek(0, io.SEEK_END))
+            archive.seek(0)
+            for entry, size in (_zip_entries if is_zip else _tar_entries)(archive):
+                left.take(size)
+                inner = PurePosixPath(entry.name.replace("\\", "/").lstrip("/"))
+                yield from _unpack(f"{name}/{inner}", entry.open, depth + 1, left)
+    except BadFileError as error:
+        yield InputFile(name, problem=str(error))
+    except READ_ERRORS as error:
+        cause = getattr(error, "strerror", None) or error
+        yield InputFile(name, problem=f"It cannot be read ({cause}).")
+
+
+def _read_rest(head: bytes, stream: IO[bytes]) -> bytes:
+    chunks = [head]
+    while chunk := stream.read(2**20):
+        chunks.append(chunk)
+        if (len(chunks) - 1) * 2**20 > MAX_FILE_BYTES:
+            raise BadFileError(TOO_LARGE)
+    return b"".join(chunks)
+
+
+def _zip_entries(stream: IO[bytes]) -> Iterator[tuple[Root, int]]:
+    def open_entry(entry: zipfile.ZipInfo) -> IO[bytes]:
+        if entry.flag_bits & 1:
+            raise BadFileError("It is locked with a password.")
+        return archive.open(entry)
+
+    try:  # macOS and Linux write UTF-8 names without setting the flag that says so
+        archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        archive = zipfile.ZipFile(stream)
+    for entry in archive.infolist():
+        if not entry.is_dir():
+            yield Root(entry.filename, partial(open_entry, entry)), entry.file_size
+
+
+def _tar_entries(stream: IO[bytes]) -> Iterator[tuple[Root, int]]:
+    def open_entry(entry: tarfile.TarInfo) -> IO[bytes]:
+        file = archive.extractfile(entry) if entry.isfile() else None
+        if file is None:
+            raise BadFileError("It is a link or a device, not a file.")
+        return file
+
+    with tarfile.open(fileobj=stream) as archive:
+        for entry in archive:
+            if not entry.isdir():
+                yield Root(entry.name, partial(open_entry, entry)), entry.size

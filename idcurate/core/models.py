@@ -1,0 +1,71 @@
+import uuid
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class User(AbstractUser):
+    """Superusers see everything. Staff manage the catalog and may create datasets."""
+
+
+class Role(models.TextChoices):
+    """What a member may do in a dataset, from least to most."""
+
+    ANNOTATOR = "annotator"
+    REVIEWER = "reviewer"
+    ADMIN = "admin"
+
+
+class Job(models.Model):
+    """Background work. This row is the truth; the queue only carries its id.
+
+    Arguments, log and result hold ids and counts, never a name from a user's files.
+    """
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    kind = models.CharField(max_length=40)
+    title = models.CharField(max_length=200)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    step = models.CharField(max_length=100, blank=True)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(null=True, blank=True)
+    log = models.TextField(blank=True)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    heartbeat = models.DateTimeField(auto_now_add=True)
+    started_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Upload(models.Model):
+    """Files that a user sent, waiting for the job that imports them."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    owner = models.ForeignKey(User, models.CASCADE)
+    job = models.OneToOneField(Job, models.SET_NULL, null=True, blank=True)
+    failed = models.JSONField(default=list)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class UploadPart(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="parts")
+    name = models.TextField()
+    file = models.CharField(max_length=200)
+
+    def __str__(self) -> str:
+        return self.file

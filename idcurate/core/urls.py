@@ -1,0 +1,10 @@
+from django.urls import path
+
+from idcurate.core import api as endpoints
+
+api = [
+    path("jobs/<int:pk>/", endpoints.job_detail, name="job"),
+    path("jobs/<int:pk>/cancel/", endpoints.cancel_job, name="cancel-job"),
+    path("uploads/", endpoints.create_upload, name="uploads"),
+    path("uploads/<uuid:pk>/files/", endpoints.add_files, name="upload-files"),
+]

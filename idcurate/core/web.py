@@ -1,0 +1,40 @@
+"""Small helpers for views."""
+
+from typing import Any, cast
+
+from django.http import HttpRequest, HttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
+
+from idcurate.core.geometry import Pixels
+from idcurate.core.models import User
+from idcurate.core.pictures import encode_jpeg
+
+returns_jpeg = extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+
+
+class StaffWrites(BasePermission):
+    message = "Only staff may do this."
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        user = request.user
+        return user.is_authenticated and (request.method in ("GET", "HEAD") or user.is_staff)
+
+
+def user_of(request: HttpRequest) -> User:
+    """Every view is behind a login, so the user is never anonymous."""
+    return cast(User, request.user)
+
+
+def validated(form: type[BaseSerializer[Any]], data: Any, request: Request) -> dict[str, Any]:
+    serializer = form(data=data, context={"request": request})
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def jpeg_response(pixels: Pixels) -> HttpResponse:
+    return HttpResponse(encode_jpeg(pixels, quality=85), content_type="image/jpeg")

@@ -1,0 +1,31 @@
+from django.contrib import admin
+from django.contrib.auth import views as auth
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from classifier import urls as classifier
+from idcurate.core import urls as core
+from labeler import urls as labeler
+from prado import urls as prado
+
+api = [
+    *core.api,
+    *prado.api,
+    *labeler.api,
+    *classifier.api,
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+]
+
+urlpatterns = [
+    *prado.pages,
+    *labeler.pages,
+    path("login/", auth.LoginView.as_view(template_name="login.html"), name="login"),
+    path("logout/", auth.LogoutView.as_view(), name="logout"),
+    path(
+        "password/",
+        auth.PasswordChangeView.as_view(template_name="password.html", success_url="/"),
+        name="password",
+    ),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include((api, "api"))),
+]
