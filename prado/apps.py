@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class PradoConfig(AppConfig):
+    name = "prado"
+    verbose_name = "Catalog"
+
+    def ready(self) -> None:
+        from idcurate.core import jobs
+
+        jobs.register("import_catalog", "prado.importing.import_upload")

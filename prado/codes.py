@@ -1,0 +1,39 @@
+"""Design codes: PRADO's grammar, and what a picture's file name says."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from idcurate.core.errors import BadFileError
+from idcurate.core.text import same_key
+
+# Labels that are not designs, so no design may have them as its code.
+NOT_IN_CATALOG, NOT_A_DOCUMENT = "noprado", "nodocument"
+MAX_CODE_LENGTH = 120
+
+PRADO_CODE = re.compile(r"(?P<issuer>[A-Z]{3})-(?P<category>[A-Z])(?P<type>[A-Z]?)-\d+", re.A)
+_PRADO_STEM = re.compile(rf"(?P<code>{PRADO_CODE.pattern})([_ ].*)?", re.A | re.I)
+_SIDE_SUFFIX = re.compile(r"(?P<rest>.+)_(?P<side>recto|verso)", re.I)
+
+
+@dataclass(frozen=True)
+class ReferenceName:
+    code: str
+    side: str
+
+
+def parse_reference_name(stem: str) -> ReferenceName:
+    """`fra-ao-01001_123456` is of FRA-AO-01001; `staff_card_recto` is the recto of staff_card."""
+    stem, side = unicodedata.normalize("NFC", stem).strip(), ""
+    if sided := _SIDE_SUFFIX.fullmatch(stem):
+        stem, side = sided["rest"].strip(), sided["side"].lower()
+    if prado := _PRADO_STEM.fullmatch(stem):
+        return ReferenceName(prado["code"].upper(), side)
+    if same_key(stem) in (NOT_IN_CATALOG, NOT_A_DOCUMENT):
+        raise BadFileError(f"'{stem}' is a label of its own and cannot name a design.")
+    # A code becomes a folder in exports, and Keras passes over folders that start with a dot.
+    if not stem or stem.startswith(".") or "\\" in stem or not stem.isprintable():
+        raise BadFileError("Its name cannot be a design's code, which also has to name a folder.")
+    if len(stem.encode()) > MAX_CODE_LENGTH:
+        raise BadFileError(f"Its name is too long for a design's code ({MAX_CODE_LENGTH} bytes).")
+    return ReferenceName(stem, side)
