@@ -1,0 +1,73 @@
+"""Endpoints for exports."""
+
+from django.core.files.storage import default_storage
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from idcurate.core import jobs
+from idcurate.core.api import JobSerializer, accepted
+from idcurate.core.models import Role
+from idcurate.core.web import user_of, validated
+from labeler import datasets
+from labeler.exports import DEFAULT_FORMAT, FORMATS
+from labeler.exports.targets import delete_export
+from labeler.models import Export
+
+
+class ExportSerializer(serializers.ModelSerializer[Export]):
+    download = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Export
+        fields = ["id", "created", "size", "counts", "download"]
+
+    def get_download(self, export: Export) -> str:
+        return reverse("api:export", args=[export.pk])
+
+
+class NewExportSerializer(serializers.Serializer[None]):
+    format = serializers.ChoiceField(list(FORMATS), default=DEFAULT_FORMAT)
+
+
+class ExportList(generics.ListAPIView[Export]):
+    queryset = Export.objects.none()
+    serializer_class = ExportSerializer
+
+    def get_queryset(self) -> QuerySet[Export]:
+        user = user_of(self.request)
+        return datasets.dataset_for(user, self.kwargs["name"], Role.ADMIN).exports.all()
+
+    @extend_schema(request=NewExportSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, name: str) -> Response:
+        user = user_of(request)
+        dataset = datasets.dataset_for(user, name, Role.ADMIN)
+        sent = validated(NewExportSerializer, request.data, request)
+        return accepted(
+            jobs.start("export", f"Export {dataset}", user, dataset_id=dataset.pk, **sent)
+        )
+
+
+class ExportFile(APIView):
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    def get(self, request: Request, pk: int) -> HttpResponseBase:
+        export = self._export(pk)
+        name = f"{export.dataset}-{export.created:%Y%m%d-%H%M}.zip"
+        return FileResponse(default_storage.open(export.file), as_attachment=True, filename=name)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        delete_export(self._export(pk))
+        return Response(status=204)
+
+    def _export(self, pk: int) -> Export:
+        administered = datasets.visible_to(user_of(self.request), Role.ADMIN)
+        return get_object_or_404(Export, pk=pk, dataset__in=administered)

@@ -1,0 +1,175 @@
+"""Labels, hints and metadata that arrive with the scans, in a table or as folder names."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+
+from django.db import transaction
+
+from idcurate.core.errors import BadFileError, ConflictError, Failure, UsageError
+from idcurate.core.inputs import InputFile
+from idcurate.core.parallel import batched
+from idcurate.core.progress import Progress
+from idcurate.core.tables import Row, read_table
+from idcurate.core.text import same_key
+from labeler import suggestions
+from labeler.filenames import FileFinder, Imported, path_parts
+from labeler.labels import Decision, set_label
+from labeler.models import Dataset, Document, Scan
+from labeler.sheets import pair
+from prado.models import Side
+
+COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page"}
+SYNONYMS = {"filename": "file", "file_name": "file"}
+SIDES = {"": "", "front": Side.RECTO, "back": Side.VERSO, **{side: side for side in Side.values}}
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """What one row, or one file's folder, says of a source."""
+
+    source_id: int
+    page: int | None = None
+    decision: Decision | None = None
+    side: str = ""
+    issuer: str = ""
+    year: int | None = None
+    document: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Place:
+    file: str
+    row: int | None = None
+
+    def failure(self, reason: object) -> Failure:
+        return {
+            "file": self.file,
+            "reason": f"Row {self.row}: {reason}" if self.row else f"{reason}",
+        }
+
+
+def read_labels(file: InputFile) -> list[Row]:
+    return read_table(file, {"file", "label"}, SYNONYMS)
+
+
+class Importer:
+    def __init__(
+        self, progress: Progress, dataset: Dataset, imported: list[Imported], failed: list[Failure]
+    ) -> None:
+        self._progress, self._dataset = progress, dataset
+        self._imported, self._failed = imported, failed
+        self._decide = cache(Decision.parse)
+        self.labelled = 0
+
+    def from_folders(self) -> None:
+        claims = []
+        for file in self._imported:
+            try:
+                claims.append((_Place(file.name), self._folder_claim(file)))
+            except UsageError as error:
+                self._failed.append(_Place(file.name).failure(f"Imported with no label. {error}"))
+        self._apply_all(claims)
+
+    def from_table(self, table: InputFile) -> None:
+        try:
+            rows = read_labels(table)
+        except BadFileError as error:
+            self._failed.append(_Place(table.name).failure(error))
+            return
+        finder, claims = FileFinder(self._imported), []
+        for row in rows:
+            place = _Place(table.name, row.number)
+            try:
+                claims.append((place, self._row_claim(row, finder)))
+            except UsageError as error:
+                self._failed.append(place.failure(error))
+        self._apply_all(claims)
+
+    def _folder_claim(self, file: Imported) -> _Claim:
+        folders = list(path_parts(file.name)[:-1])
+        side = same_key(folders.pop()) if folders and same_key(folders[-1]) in Side.values else ""
+        if not folders:
+            raise UsageError("It lies in no folder.")
+        return _Claim(file.source_id, decision=self._decide(folders[-1], side), side=side)
+
+    def _row_claim(self, row: Row, finder: FileFinder) -> _Claim:
+        cells = defaultdict(str, row.cells)
+        if row.problem:
+            raise UsageError(row.problem)
+        if (side := SIDES.get(same_key(cells["side"]))) is None:
+            raise UsageError(f"The side is '{cells['side']}'; write recto, verso or nothing.")
+        if len(cells["issuer"]) > 20:
+            raise UsageError("The issuer is too long; write its code, such as FRA.")
+        page = _number(cells["page"], "page", r"[1-9]\d{0,3}")
+        return _Claim(
+            source_id=finder.source_of(cells["file"]),
+            page=page and page - 1,
+            decision=self._decide(cells["label"], side) if cells["label"] else None,
+            side=side,
+            issuer=cells["issuer"].upper(),
+            year=_number(cells["year"], "year", r"[12]\d{3}"),
+            document=cells["document"],
+            metadata={name: text for name, text in row.cells.items() if name not in COLUMNS},
+        )
+
+    def _apply_all(self, claims: list[tuple[_Place, _Claim]]) -> None:
+        decisions = defaultdict(set)
+        for _, claim in claims:
+            if claim.decision:
+                label = (claim.decision.kind, claim.decision.design_id)
+                decisions[claim.source_id, claim.page].add(label)
+        for group in batched(self._progress.track("Reading labels", claims, len(claims)), 20):
+            with transaction.atomic():
+                for place, claim in group:
+                    try:
+                        if len(decisions[claim.source_id, claim.page]) > 1:
+                            raise UsageError(
+                                "The same picture is given two labels, so it got none."
+                            )
+                        self._apply(claim)
+                    except (UsageError, ConflictError) as error:
+                        self._failed.append(place.failure(error))
+
+    def _apply(self, claim: _Claim) -> None:
+        pages = {} if claim.page is None else {"page": claim.page}
+        scans = list(
+            Scan.objects.filter(source=claim.source_id, **pages).select_related("document")
+        )
+        if not scans:
+            raise UsageError("The file does not have that many pages.")
+        for scan in scans:
+            self._describe(scan, claim)
+            if claim.decision:
+                set_label(scan.pk, claim.decision, None)
+                self.labelled += 1
+        if claim.decision:  # pages under one label are one document, and share a split
+            for scan in scans[1:]:
+                pair(scans[0], scan)
+
+    def _describe(self, scan: Scan, claim: _Claim) -> None:
+        before = (scan.document_id, scan.side, scan.metadata)
+        if claim.document:
+            scan.document = self._dataset.documents.get_or_create(key=claim.document)[0]
+        if claim.issuer or claim.year:
+            document = scan.document or Document(dataset=self._dataset)
+            hints = (claim.issuer or document.issuer, claim.year or document.year)
+            if hints != (document.issuer, document.year):
+                document.issuer, document.year = hints
+                document.save()
+            scan.document = document
+        scan.side, scan.metadata = claim.side or scan.side, scan.metadata | claim.metadata
+        if (scan.document_id, scan.side, scan.metadata) != before:
+            scan.save(update_fields=["document", "side", "metadata"])
+        if scan.suggested_by and (claim.issuer or claim.year):
+            suggestions.forget(Scan.objects.filter(pk=scan.pk))
+
+
+def _number(text: str, column: str, pattern: str) -> int | None:
+    if not text:
+        return None
+    if whole := re.fullmatch(rf"({pattern})([.,]0+)?", text):
+        return int(whole[1])
+    raise UsageError(f"'{text}' is not a {column}.")

@@ -1,0 +1,121 @@
+"""Bring pictures into a dataset."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypedDict
+
+from django.db import transaction
+
+from idcurate.core import files, uploads
+from idcurate.core.errors import BadFileError, Failure
+from idcurate.core.inputs import Batch, InputFile
+from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.progress import Progress
+from labeler import imported_labels
+from labeler.datasets import start_job
+from labeler.filenames import Imported
+from labeler.models import Dataset, Scan, Source, SourceName
+
+
+class ScanImport(TypedDict):
+    added: int
+    duplicates: int
+    skipped: int
+    labelled: int
+    failed: list[Failure]
+
+
+@dataclass(frozen=True)
+class _Stored:
+    name: str
+    sha256: str
+    file: str
+    page_sizes: list[tuple[int, int]]
+
+
+def import_scans(
+    progress: Progress,
+    dataset: Dataset,
+    batch: Batch,
+    *,
+    labels: InputFile | None = None,
+    labels_from_folders: bool = False,
+    is_labels_file: Callable[[InputFile], bool] = lambda file: False,
+) -> ScanImport:
+    """`added` and `duplicates` count scans. Suggestions follow in the background."""
+    counts = ScanImport(added=0, duplicates=0, skipped=0, labelled=0, failed=[])
+    imported: list[Imported] = []
+    tables = [labels] if labels else []
+    stored = parallel_map(partial(_store, dataset.folder, is_labels_file), batch)
+    try:
+        for group in batched(progress.track("Reading scans", stored, batch.size), 50):
+            imported += _add(dataset, [each for each in group if isinstance(each, _Stored)], counts)
+            tables += [each for each in group if isinstance(each, InputFile)]
+            counts["failed"] += [each for each in group if isinstance(each, dict)]
+            counts["skipped"] += group.count(None)
+        importer = imported_labels.Importer(progress, dataset, imported, counts["failed"])
+        if labels_from_folders:
+            importer.from_folders()
+        for table in tables:
+            importer.from_table(table)
+        counts["labelled"] = importer.labelled
+    finally:  # scans that went in before a cancel need suggestions too
+        if imported or tables:
+            start_job("suggest", dataset)
+    return counts
+
+
+def import_upload(
+    progress: Progress, upload_id: str, dataset_id: int, labels_from_folders: bool
+) -> dict[str, Any]:
+    importer = partial(
+        import_scans,
+        progress,
+        Dataset.objects.get(pk=dataset_id),
+        labels_from_folders=labels_from_folders,
+        is_labels_file=lambda file: file.is_table("labels"),
+    )
+    return uploads.consume(upload_id, importer)
+
+
+def _store(
+    folder: str, is_labels_file: Callable[[InputFile], bool], file: InputFile
+) -> _Stored | InputFile | Failure | None:
+    if is_labels_file(file):
+        return file
+    try:
+        pictures = file.pictures()
+        for picture in pictures:
+            picture.gray(64)  # a sound header says nothing of the rest
+    except BadFileError as error:
+        return {"file": file.name, "reason": str(error)}
+    if not pictures:
+        return None
+    sha256 = hashlib.sha256(file.data).hexdigest()
+    name = files.write_once(f"{folder}/sources", sha256, file.data)
+    return _Stored(file.name, sha256, name, [picture.size for picture in pictures])
+
+
+@transaction.atomic
+def _add(dataset: Dataset, group: list[_Stored], counts: ScanImport) -> list[Imported]:
+    known = dataset.sources.filter(sha256__in=[each.sha256 for each in group])
+    sources = {source.sha256: source for source in known}
+    new = {each.sha256: each for each in group if each.sha256 not in sources}
+    created = Source.objects.bulk_create(
+        Source(dataset=dataset, sha256=each.sha256, file=each.file) for each in new.values()
+    )
+    sources |= {source.sha256: source for source in created}
+    scans = Scan.objects.bulk_create(
+        Scan(dataset=dataset, source=source, page=page, width=width, height=height)
+        for source in created
+        for page, (width, height) in enumerate(new[source.sha256].page_sizes)
+    )
+    SourceName.objects.bulk_create(
+        (SourceName(source=sources[each.sha256], name=each.name) for each in group),
+        ignore_conflicts=True,
+    )
+    counts["added"] += len(scans)
+    counts["duplicates"] += sum(len(each.page_sizes) for each in group) - len(scans)
+    return [Imported(each.name, sources[each.sha256].pk) for each in group]

@@ -1,0 +1,127 @@
+from dataclasses import dataclass
+
+from django.db import models
+
+from idcurate.core import files
+from idcurate.core.models import User
+from idcurate.core.pictures import Box, Picture
+from labeler.models.datasets import Dataset
+from prado.models import Design, Reference, Side
+
+
+class Split(models.TextChoices):
+    TRAIN = "train"
+    VALIDATION = "validation"
+    TEST = "test"
+
+
+class Source(models.Model):
+    """An imported file, byte for byte."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sources")
+    sha256 = models.CharField(max_length=64)
+    file = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "sha256"], name="one_per_content")
+        ]
+
+    def __str__(self) -> str:
+        return f"Source {self.pk}"
+
+    @property
+    def name(self) -> str:
+        """The name that it was first imported under."""
+        return min(self.names.all(), key=lambda each: each.pk).name
+
+
+class SourceName(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="names", db_index=False)
+    name = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "name"], name="each_name_once")]
+
+    def __str__(self) -> str:
+        return f"Name {self.pk}"
+
+
+class Document(models.Model):
+    """One holder's document. `key` is what a labels file called it, if anything."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="documents")
+    key = models.TextField(blank=True)
+    issuer = models.CharField(max_length=20, blank=True)
+    year = models.PositiveSmallIntegerField(null=True, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["dataset", "key"])]
+
+    def __str__(self) -> str:
+        return f"Document {self.pk}"
+
+
+@dataclass(frozen=True)
+class ScanFile:
+    """Enough to decode a scan in a process that has no database."""
+
+    file: str
+    page: int
+    box: Box | None
+    cache: str
+
+    def picture(self) -> Picture:
+        return Picture(files.read(self.file), self.page, self.box)
+
+
+class Scan(models.Model):
+    """One picture to label: a source, a page of it, or a box on a page."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="scans")
+    source = models.ForeignKey(Source, models.CASCADE, related_name="scans")
+    page = models.PositiveIntegerField(default=0)
+    box = models.JSONField(null=True, blank=True)
+    width = models.PositiveIntegerField()
+    height = models.PositiveIntegerField()
+    document = models.ForeignKey(
+        Document, models.SET_NULL, null=True, blank=True, related_name="scans"
+    )
+    side = models.CharField("side as imported", max_length=5, choices=Side, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
+
+    label = models.OneToOneField(
+        "Label", models.SET_NULL, null=True, blank=True, related_name="resolves"
+    )
+    version = models.PositiveIntegerField(default=0)
+    # Kept for good, so that no model is ever scored on a scan that an earlier one trained on.
+    split = models.CharField(max_length=10, choices=Split, blank=True)
+    promoted_to = models.OneToOneField(Reference, models.SET_NULL, null=True, blank=True)
+
+    # Copied from the suggestion that the labeler leads with.
+    suggested_by = models.CharField(max_length=40, blank=True)
+    suggested_version = models.CharField(max_length=64, blank=True)
+    suggested = models.ForeignKey(Design, models.SET_NULL, null=True, blank=True)
+    probability = models.FloatField(null=True, blank=True)
+    quad = models.JSONField(null=True, blank=True)
+
+    leased_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)
+    lease_ends = models.DateTimeField(null=True, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset", "label", "id"], name="queue"),
+            models.Index(fields=["dataset", "suggested", "probability"], name="by_suggestion"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Scan {self.pk}"
+
+    @property
+    def unframed(self) -> bool:
+        return bool(self.suggested_by) and self.quad is None
+
+    @property
+    def stored(self) -> ScanFile:
+        cache = f"{Dataset(pk=self.dataset_id).folder}/derived/{self.pk // 1000}/{self.pk}"
+        return ScanFile(self.source.file, self.page, self.box and tuple(self.box), cache)

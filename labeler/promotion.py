@@ -1,0 +1,49 @@
+"""Turn a checked scan into a further reference of its design, for its own dataset only."""
+
+import hashlib
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from idcurate.core import files
+from idcurate.core.errors import ConflictError, UsageError
+from idcurate.core.geometry import flat_view
+from idcurate.core.pictures import encode_jpeg
+from labeler.datasets import start_job
+from labeler.models import Scan
+from prado.models import REFERENCE_SIDE, Reference
+
+
+def promote(scan: Scan) -> None:
+    label = scan.label
+    if scan.promoted_to_id:
+        return
+    if not (label and label.checked and label.design_id):
+        raise UsageError("Only a scan with a checked design can become a reference.")
+    if scan.quad is None:
+        raise UsageError("This scan's corners were not found, so it cannot be straightened.")
+    data = encode_jpeg(flat_view(scan.stored.picture(), scan.quad, REFERENCE_SIDE), quality=95)
+    name = f"{scan.stored.cache}.reference"
+    files.write(name, data)
+    with transaction.atomic():
+        reference = Reference.objects.create(
+            design_id=label.design_id,
+            side=label.side,
+            sha256=hashlib.sha256(data).hexdigest(),
+            file=name,
+            private_to=scan.dataset_id,
+        )
+        unchanged = Scan.objects.filter(pk=scan.pk, version=scan.version, promoted_to=None)
+        if not unchanged.update(promoted_to=reference):
+            raise ConflictError("The scan was changed after you loaded it.")
+    start_job("suggest", scan.dataset)
+
+
+def demote(scan: Scan) -> None:
+    if reference := scan.promoted_to:
+        stored = [reference.file, reference.features_file]
+        reference.delete()
+        scan.promoted_to = None
+        for name in stored:
+            default_storage.delete(name)
+        start_job("suggest", scan.dataset)

@@ -1,0 +1,65 @@
+"""Sheets that hold several documents, such as a photocopy of both sides of a card."""
+
+import numpy as np
+from django.db import transaction
+
+from idcurate.core.errors import UsageError
+from idcurate.core.geometry import Quad
+from idcurate.core.pictures import Box
+from labeler.models import Document, Scan
+
+MARGIN = 0.06
+
+
+@transaction.atomic
+def divide(scan: Scan, quads: list[Quad]) -> bool:
+    """Make a scan of each document. A scan that has a label, or is a part already, stays whole."""
+    first, *others = (_around(quad, scan.width, scan.height) for quad in quads)
+    undecided = Scan.objects.filter(pk=scan.pk, label=None, box__isnull=True, version=scan.version)
+    if not undecided.update(**_placed(first), version=scan.version + 1, suggested_by="", quad=None):
+        return False
+    scan.suggestions.all().delete()
+    Scan.objects.bulk_create(
+        Scan(
+            dataset_id=scan.dataset_id,
+            source_id=scan.source_id,
+            page=scan.page,
+            document_id=scan.document_id,
+            metadata=scan.metadata,
+            **_placed(box),
+        )
+        for box in others
+    )
+    return True
+
+
+@transaction.atomic
+def pair(scan: Scan, other: Scan) -> None:
+    """Say that two scans show the same holder's document, which keeps them in one split."""
+    if scan.dataset_id != other.dataset_id:
+        raise UsageError("The two scans are in different datasets.")
+    document = scan.document or other.document or Document.objects.create(dataset=scan.dataset)
+    if other.document:
+        other.document.scans.update(document=document)
+    Scan.objects.filter(pk__in=[scan.pk, other.pk]).update(document=document)
+    scan.document = other.document = document
+
+
+def unpair(scan: Scan) -> None:
+    if old := scan.document:
+        own = Document.objects.create(dataset=scan.dataset, issuer=old.issuer, year=old.year)
+        Scan.objects.filter(pk=scan.pk).update(document=own)
+
+
+def _around(quad: Quad, width: int, height: int) -> Box:
+    low, high = np.min(quad, axis=0), np.max(quad, axis=0)
+    margin = MARGIN * float(np.max(high - low))
+    left, top = np.clip(low - margin, 0, [width - 1, height - 1]).astype(int).tolist()
+    right, bottom = (
+        np.clip(high + margin, [left + 1, top + 1], [width, height]).astype(int).tolist()
+    )
+    return left, top, right, bottom
+
+
+def _placed(box: Box) -> dict[str, object]:
+    return {"box": list(box), "width": box[2] - box[0], "height": box[3] - box[1]}

@@ -1,0 +1,59 @@
+"""Keep what methods answer. The labeler does not know who they are."""
+
+from collections.abc import Mapping
+from typing import TypedDict
+
+from django.db.models import QuerySet
+
+from idcurate.core.geometry import Quad
+from labeler.models import Scan, Suggestion
+
+TOP = 5
+
+
+class Guess(TypedDict):
+    design: int
+    side: str
+    reference: int | None
+    probability: float
+    score: float | None
+
+
+class Answer(TypedDict):
+    """Stored as JSON. `twins`: nothing visible separates the best candidates."""
+
+    candidates: list[Guess]
+    known: bool
+    twins: bool
+    quad: Quad | None
+
+
+def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) -> None:
+    """Store each method's (version, answer), and lead with one of them."""
+    version, answer = answers[leading]
+    best = answer["candidates"][0] if answer["candidates"] else None
+    # If its sheet was divided meanwhile, the answers are about another picture.
+    same = Scan.objects.filter(pk=scan.pk, width=scan.width, height=scan.height).update(
+        suggested_by=leading,
+        suggested_version=version,
+        suggested_id=best["design"] if best and answer["known"] else None,
+        probability=best["probability"] if best else 0,
+        quad=answer["quad"],
+    )
+    if not same:
+        return
+    Suggestion.objects.bulk_create(
+        [
+            Suggestion(scan=scan, method=method, version=version, answer=answer)
+            for method, (version, answer) in answers.items()
+        ],
+        update_conflicts=True,
+        unique_fields=["scan", "method"],
+        update_fields=["version", "answer"],
+    )
+
+
+def forget(scans: QuerySet[Scan]) -> None:
+    """Have the next run answer again, because what is known of these scans has changed."""
+    Suggestion.objects.filter(scan__in=scans).update(version="")
+    scans.update(suggested_version="")
