@@ -1,0 +1,105 @@
+"""Endpoints that run or train a method."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import generics, serializers
+from rest_framework.decorators import api_view, parser_classes
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from classifier.identifying import MAX_TOP, identify_picture, load_method
+from classifier.methods import METHODS
+from classifier.models import ModelVersion
+from classifier.registry import switch_to
+from classifier.vision.matcher import Hints
+from idcurate.core.api import JobSerializer, accepted
+from idcurate.core.errors import BadFileError
+from idcurate.core.inputs import MAX_FILE_BYTES, TOO_LARGE
+from idcurate.core.models import Role
+from idcurate.core.pictures import Picture
+from idcurate.core.web import user_of, validated
+from labeler import datasets
+from labeler.api.representation import GuessSerializer, QuadField
+from labeler.suggestions import TOP
+
+
+class IdentifySerializer(serializers.Serializer[None]):
+    file = serializers.FileField(allow_empty_file=True)
+    page = serializers.IntegerField(default=1, min_value=1)
+    dataset = serializers.CharField(default="", allow_blank=True)
+    method = serializers.ChoiceField(list(METHODS), default="", allow_blank=True)
+    issuer = serializers.CharField(default="", allow_blank=True)
+    category = serializers.CharField(default="", allow_blank=True)
+    year = serializers.IntegerField(default=None, allow_null=True)
+    top = serializers.IntegerField(default=TOP, min_value=1, max_value=MAX_TOP)
+
+
+class FoundSerializer(GuessSerializer):
+    label = serializers.CharField(allow_null=True)
+    quad = QuadField(allow_null=True)
+    twins = serializers.BooleanField()
+    candidates = GuessSerializer(many=True)
+
+
+class IdentifiedSerializer(FoundSerializer):
+    file = serializers.CharField()
+    page = serializers.IntegerField()
+    further = FoundSerializer(many=True)
+
+
+class NewJobSerializer(serializers.Serializer[None]):
+    kind = serializers.ChoiceField(list(datasets.JOBS))
+
+
+class ModelSerializer(serializers.ModelSerializer[ModelVersion]):
+    class Meta:
+        model = ModelVersion
+        fields = [
+            *("id", "method", "version", "active", "trained_on", "tested_on"),
+            *("validation_accuracy", "accuracy", "seconds", "created"),
+        ]
+
+
+@extend_schema(request=IdentifySerializer, responses=IdentifiedSerializer)
+@api_view(["POST"])
+@parser_classes([MultiPartParser])
+def identify(request: Request) -> Response:
+    fields = {**request.GET.dict(), **request.POST.dict(), **request.FILES.dict()}
+    sent = validated(IdentifySerializer, fields, request)
+    dataset = datasets.dataset_for(user_of(request), sent["dataset"]) if sent["dataset"] else None
+    if sent["file"].size > MAX_FILE_BYTES:
+        raise BadFileError(TOO_LARGE)
+    picture = Picture(sent["file"].read(), sent["page"] - 1)
+    hints = Hints(sent["issuer"].upper(), sent["category"].upper(), sent["year"])
+    method = load_method(sent["method"], dataset)
+    return Response(identify_picture(method, sent["file"].name, picture, hints, sent["top"]))
+
+
+@extend_schema(request=NewJobSerializer, responses={202: JobSerializer})
+@api_view(["POST"])
+def start_job(request: Request, name: str) -> Response:
+    user = user_of(request)
+    dataset = datasets.dataset_for(user, name, Role.ADMIN)
+    kind = validated(NewJobSerializer, request.data, request)["kind"]
+    return accepted(datasets.start_job(kind, dataset, user))
+
+
+class ModelList(generics.ListAPIView[ModelVersion]):
+    queryset = ModelVersion.objects.none()
+    serializer_class = ModelSerializer
+
+    def get_queryset(self) -> QuerySet[ModelVersion]:
+        dataset = datasets.dataset_for(user_of(self.request), self.kwargs["name"], Role.ADMIN)
+        return ModelVersion.objects.filter(dataset=dataset)
+
+
+@extend_schema(request=None, responses={202: JobSerializer})
+@api_view(["POST"])
+def activate_model(request: Request, pk: int) -> Response:
+    user = user_of(request)
+    administered = datasets.visible_to(user, Role.ADMIN)
+    return accepted(
+        switch_to(get_object_or_404(ModelVersion, pk=pk, dataset__in=administered), user)
+    )

@@ -1,0 +1,86 @@
+"""Keep the matcher's index in step with the catalog.
+
+Only the base is stored. What was added or removed since follows from comparing it with the
+references that exist now, so a change takes effect without a rebuild.
+"""
+
+import uuid
+from collections.abc import Iterable, Iterator
+
+from classifier.models import IndexBase
+from classifier.vision.matcher import (
+    FEATURES_VERSION,
+    FLAT_LIMIT,
+    Base,
+    ReferenceFeatures,
+    build_base,
+    describe,
+)
+from idcurate.core import files, jobs
+from idcurate.core.errors import StoppedError
+from idcurate.core.parallel import parallel_map
+from idcurate.core.progress import Progress
+from prado.models import Reference
+
+
+def update(progress: Progress) -> dict[str, int]:
+    """Describe new references, and build a new base once they are too many to search flat."""
+    with files.exclusively("index"):
+        ids = set(Reference.objects.values_list("pk", flat=True))
+        new = ids - _ids_in(_current_base())
+        if len(new) > FLAT_LIMIT:
+            _publish(progress, list(Reference.objects.all()))
+        else:
+            for _ in _described(progress, list(Reference.objects.filter(pk__in=new))):
+                pass
+    return {"references": len(ids)}
+
+
+def load(ids: Iterable[int]) -> tuple[Base | None, dict[int, ReferenceFeatures]]:
+    """The base, and the features of those of these references that it lacks."""
+    base = _current_base()
+    new = set(ids) - _ids_in(base)
+    if len(new) > FLAT_LIMIT:
+        jobs.start("update_index", "Build the index")
+        raise StoppedError("The index is being built. Try again in a moment.")
+    return base, {each.pk: _features(each) for each in Reference.objects.filter(pk__in=new)}
+
+
+def _current_base() -> Base | None:
+    row = IndexBase.objects.filter(features_version=FEATURES_VERSION).order_by("pk").last()
+    try:
+        return Base.load(files.local_path(row.folder)) if row else None
+    except (OSError, EOFError, ValueError, RuntimeError):  # lost or damaged: it is built again
+        return None
+
+
+def _ids_in(base: Base | None) -> frozenset[int]:
+    return base.references if base else frozenset()
+
+
+def _features(reference: Reference) -> ReferenceFeatures:
+    def compute() -> bytes:
+        return describe(reference.picture()).to_bytes()
+
+    version = f"{FEATURES_VERSION} {reference.sha256}"
+    return ReferenceFeatures.from_bytes(files.cached(reference.features_file, version, compute))
+
+
+def _described(
+    progress: Progress, references: list[Reference]
+) -> Iterator[tuple[int, ReferenceFeatures]]:
+    described = parallel_map(lambda each: (each.pk, _features(each)), references)
+    yield from progress.track("Describing references", described, len(references))
+
+
+def _publish(progress: Progress, references: list[Reference]) -> None:
+    folder = f"index/{uuid.uuid4()}"
+    with files.scratch_folder() as scratch:
+        build_base(_described(progress, references), scratch)
+        files.store_folder(folder, scratch)
+    IndexBase.objects.create(features_version=FEATURES_VERSION, folder=folder)
+    progress.log(f"Indexed {len(references):,} references.")
+    # The one before stays, because another process may be opening it just now.
+    for old in IndexBase.objects.order_by("-pk")[2:]:
+        old.delete()
+        files.delete_folder(old.folder)

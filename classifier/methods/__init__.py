@@ -1,0 +1,19 @@
+"""The methods. Each is one small file and an entry in METHODS."""
+
+from collections.abc import Callable
+
+from classifier.methods import cnn, matcher, mix
+from classifier.methods.base import Method
+from classifier.registry import active_model
+from labeler.models import Dataset
+
+METHODS: dict[str, Callable[[Dataset | None], Method]] = {
+    "matcher": matcher.load,
+    "cnn": cnn.load,
+    "mix": mix.load,
+}
+
+
+def load(name: str | None, dataset: Dataset | None) -> Method:
+    """With no name, the best that the dataset has."""
+    return METHODS[name or ("mix" if active_model(dataset, cnn.NAME) else "matcher")](dataset)

@@ -1,0 +1,73 @@
+"""`cnn`: a dataset's trained network, on the document as the matcher straightens it."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from classifier.embeddings import Embedder, Embeddings
+from classifier.methods import matcher
+from classifier.methods.base import Method, Question, ranked, version_of
+from classifier.models import ModelVersion
+from classifier.registry import active_model
+from classifier.vision import cnn
+from idcurate.core import files
+from idcurate.core.errors import StoppedError
+from idcurate.core.geometry import Quad
+from labeler.models import Dataset
+from labeler.suggestions import Answer, Guess
+
+NAME = "cnn"
+
+
+class Network:
+    """A stored model, from embeddings on."""
+
+    def __init__(self, model: ModelVersion) -> None:
+        self.embedder = Embedder(model.backbone)
+        self._head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
+        self._sides: list[str] = [side for _, side in model.classes]
+        self._designs = np.array([design for design, _ in model.classes])
+
+    def answer(self, embedding: Embeddings, top: int, quad: Quad | None = None) -> Answer:
+        """A design's probability is the sum over its sides."""
+        outputs = self._head.probabilities(embedding.astype(np.float32))[0]
+        totals = np.bincount(self._designs, outputs)
+        guesses: dict[int, Guess] = {}
+        for output in np.argsort(-outputs)[: 3 * top]:
+            design = int(self._designs[output])
+            guess = Guess(
+                design=design,
+                side=self._sides[output],
+                reference=None,
+                probability=round(float(totals[design]), 4),
+                score=None,
+            )
+            guesses.setdefault(design, guess)
+        return ranked(guesses.values(), top, quad)
+
+
+class CnnMethod(Method):
+    name = NAME
+
+    def __init__(self, model: ModelVersion, corners_from: Method) -> None:
+        self.needs = (corners_from,)
+        self.version = version_of(model.folder, corners_from.version)
+        self._network = _kept(model, model.folder)
+
+    def compute(self, question: Question) -> Answer:
+        quad = self.needs[0].answer(question)["quad"]
+        embedding = self._network.embedder.of_scan(question.picture, quad, question.cache)
+        return self._network.answer(embedding, question.top, quad)
+
+
+def load(dataset: Dataset | None) -> CnnMethod:
+    if model := active_model(dataset, NAME):
+        return CnnMethod(model, matcher.load(dataset))
+    if dataset is None:
+        raise StoppedError("A CNN belongs to the dataset that it was trained on. Name the dataset.")
+    raise StoppedError(f"{dataset} has no trained CNN yet. Train one first.")
+
+
+@lru_cache(maxsize=2)
+def _kept(model: ModelVersion, folder: str) -> Network:
+    return Network(model)

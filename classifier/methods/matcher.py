@@ -1,0 +1,73 @@
+"""`matcher`: local features against one reference picture per design."""
+
+from functools import lru_cache
+
+from django.db.models import Count, Max
+
+from classifier import index
+from classifier.methods.base import Method, Question, version_of
+from classifier.models import MatcherFit
+from classifier.vision.matcher import (
+    DEFAULT_CALIBRATION,
+    FEATURES_VERSION,
+    Calibration,
+    Entry,
+    Match,
+    Matcher,
+)
+from labeler.models import Dataset
+from labeler.suggestions import Answer
+from prado.catalog import references_for
+from prado.models import Design
+
+
+class MatcherMethod(Method):
+    name = "matcher"
+
+    def __init__(self, private_to: int | None, calibration: Calibration) -> None:
+        columns = ("design", "design__issuer", "design__category", "design__year")
+        rows = list(references_for(private_to).values_list("pk", "side", *columns))
+        entries = {row[0]: Entry(*row[2:]) for row in rows}
+        self.version = version_of(FEATURES_VERSION, rows, calibration)
+        self._sides = {row[0]: row[1] for row in rows}
+        self._matcher = Matcher(*index.load(entries), entries, calibration)
+
+    def compute(self, question: Question) -> Answer:
+        asked = (question.picture(), question.hints, question.top)
+        if question.further is None:
+            return self._as_answer(self._matcher.identify(*asked))
+        first, *others = map(self._as_answer, self._matcher.find_all(*asked))
+        question.further += others
+        return first
+
+    def _as_answer(self, match: Match) -> Answer:
+        return {
+            "candidates": [
+                {
+                    "design": candidate.design,
+                    "side": self._sides[candidate.reference],
+                    "reference": candidate.reference,
+                    "probability": round(candidate.probability, 4),
+                    "score": round(candidate.score, 4),
+                }
+                for candidate in match.candidates
+            ],
+            "known": match.known,
+            "twins": match.twins,
+            "quad": match.quad and [[round(x, 1), round(y, 1)] for x, y in match.quad],
+        }
+
+
+def load(dataset: Dataset | None) -> MatcherMethod:
+    fit = MatcherFit.objects.filter(dataset=dataset, features_version=FEATURES_VERSION).first()
+    calibration = Calibration.from_json(fit.calibration) if fit else DEFAULT_CALIBRATION
+    dataset_id = dataset.pk if dataset else None
+    references = references_for(dataset_id).aggregate(Count("pk"), Max("updated"))
+    state = (*references.values(), *Design.objects.aggregate(Max("updated")).values())
+    return _kept(dataset_id, calibration, state)
+
+
+@lru_cache(maxsize=2)
+def _kept(dataset_id: int | None, calibration: Calibration, catalog_state: object) -> MatcherMethod:
+    """A web process loads the index once, and again only when the catalog has changed."""
+    return MatcherMethod(dataset_id, calibration)

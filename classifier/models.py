@@ -1,0 +1,58 @@
+from django.db import models
+
+from labeler.models import Dataset, Snapshot
+
+
+class IndexBase(models.Model):
+    """A published, immutable part of the matcher's index. Its files exist before this row does."""
+
+    features_version = models.CharField(max_length=100)
+    folder = models.CharField(max_length=200)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Index {self.pk}"
+
+
+class MatcherFit(models.Model):
+    """The matcher's probabilities, fitted again to one dataset's checked labels."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE)
+    features_version = models.CharField(max_length=100)
+    calibration = models.JSONField()
+    labels = models.PositiveIntegerField()
+
+    def __str__(self) -> str:
+        return f"Calibration of {self.dataset}"
+
+
+class ModelVersion(models.Model):
+    """One training run's outcome. `classes` has a [design id, side] for each output."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="model_versions")
+    method = models.CharField(max_length=40)
+    version = models.PositiveIntegerField()
+    active = models.BooleanField(default=False)
+    snapshot = models.ForeignKey(Snapshot, models.PROTECT)
+    classes = models.JSONField()
+    preprocessing = models.CharField(max_length=100)
+    backbone = models.CharField(max_length=200)
+    folder = models.CharField(max_length=200)
+    trained_on = models.PositiveIntegerField("training scans")
+    tested_on = models.PositiveIntegerField("test scans")
+    validation_accuracy = models.FloatField(null=True, blank=True)
+    accuracy = models.FloatField("test accuracy", null=True, blank=True)
+    seconds = models.FloatField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        verbose_name = "model"
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "method", "version"], name="numbered"),
+            models.UniqueConstraint(
+                fields=["dataset", "method"], condition=models.Q(active=True), name="one_active"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.version} of {self.dataset}"

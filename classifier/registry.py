@@ -1,0 +1,38 @@
+"""A dataset's model versions, of which one per method is active."""
+
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from classifier.models import ModelVersion
+from idcurate.core.models import Job, User
+from labeler.datasets import start_job
+from labeler.models import Dataset
+
+
+def active_model(dataset: Dataset | None, method: str) -> ModelVersion | None:
+    return ModelVersion.objects.filter(dataset=dataset, method=method, active=True).first()
+
+
+@transaction.atomic
+def add(model: ModelVersion, *, active: bool) -> None:
+    model.version = 1 + _beside(model).aggregate(last=Max("version", default=0))["last"]
+    model.save()
+    if active:
+        _activate(model)
+
+
+def switch_to(model: ModelVersion, user: User) -> Job:
+    """Make a version the active one, and have the suggestions follow."""
+    _activate(model)
+    return start_job("suggest", model.dataset, user)
+
+
+@transaction.atomic
+def _activate(model: ModelVersion) -> None:
+    _beside(model).update(active=False)
+    model.active = True
+    model.save()
+
+
+def _beside(model: ModelVersion) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(dataset=model.dataset, method=model.method)

@@ -1,0 +1,58 @@
+"""The jobs that this app registers. Their results hold counts, never file names."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from classifier import index
+from classifier.calibrating import recalibrate
+from classifier.embeddings import Embedder, prepare_backbone
+from classifier.suggesting import suggest
+from classifier.training import reference_samples, train
+from idcurate.core.errors import StoppedError
+from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.progress import Progress
+from labeler.datasets import start_job
+from labeler.models import Dataset, Scan
+
+
+def suggest_job(progress: Progress, dataset_id: int) -> dict[str, Any]:
+    counts = suggest(progress, Dataset.objects.get(pk=dataset_id))
+    progress.log(
+        "{suggested:,} scans got new suggestions; {unchanged:,} were current.".format(**counts)
+    )
+    return {**counts, "failed": len(counts["failed"])}
+
+
+def refresh_all(progress: Progress) -> dict[str, int]:
+    index.update(progress)
+    datasets = list(Dataset.objects.all())
+    for dataset in datasets:
+        start_job("suggest", dataset)
+    return {"datasets": len(datasets)}
+
+
+def train_job(progress: Progress, dataset_id: int) -> Mapping[str, Any]:
+    return train(progress, Dataset.objects.get(pk=dataset_id))
+
+
+def extract_features(progress: Progress, dataset_id: int) -> dict[str, Any]:
+    """Do ahead of time all that suggesting and training would otherwise wait for."""
+    dataset = Dataset.objects.get(pk=dataset_id)
+    progress.log("The index holds {references:,} references.".format(**index.update(progress)))
+    counts = suggest_job(progress, dataset_id)
+    if labels := recalibrate(dataset):
+        progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
+        counts = suggest_job(progress, dataset_id)
+    try:
+        embedder = Embedder(prepare_backbone(progress))
+    except StoppedError as error:
+        progress.log(f"No embeddings were made; the matcher works without them. {error}")
+        return {**counts, "embedded": 0}
+    references = sum(1 for _ in reference_samples(progress, embedder))
+    ids = list(dataset.scans.exclude(suggested_by="").values_list("pk", flat=True))
+    loaded = Scan.objects.select_related("source")
+    scans = (scan for group in batched(ids, 200) for scan in loaded.filter(pk__in=group))
+    embedded = progress.track("Embedding scans", parallel_map(embedder.of_stored, scans), len(ids))
+    counts["embedded"] = sum(1 for _ in embedded)
+    progress.log(f"Embeddings of {references:,} references and {len(ids):,} scans are cached.")
+    return counts
