@@ -1,0 +1,32 @@
+// Pages are built from nodes, never from HTML strings, so users' text stays text.
+
+export const byId = (id) => document.getElementById(id);
+
+export function element(tag, attributes = {}, ...children) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name, value);
+    else if (value != null) node.setAttribute(name, value);
+  }
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export function show(node, text) {
+  node.textContent = text ?? "";
+  node.hidden = !text;
+}
+
+export const showProblem = (error) => show(byId("problem"), error?.message);
+export const count = (number) => number.toLocaleString("en");
+export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+export const fileName = (scan) => joined(scan.file.split("/").at(-1), scan.page > 1 && `page ${scan.page}`);
+
+export function percent(probability) {
+  if (probability > 0.99) return ">99%";
+  return probability < 0.01 ? "<1%" : `${Math.round(probability * 100)}%`;
+}
+
+const SPECIAL_LABELS = { noprado: "Not in the catalog", nodocument: "Not a document" };
+export const labelName = (label) => (Object.hasOwn(SPECIAL_LABELS, label) ? SPECIAL_LABELS[label] : label);

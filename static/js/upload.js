@@ -1,0 +1,86 @@
+// Takes dropped or chosen files and folders, sends them in batches and follows their import.
+import { API, call } from "./api.js";
+import { byId } from "./dom.js";
+import { JobBox } from "./job.js";
+
+const BATCH_FILES = 50;
+const BATCH_BYTES = 16 * 2 ** 20;
+
+/** `startImport(upload)` returns the job; `onDone` runs after it, however it ended. */
+export function acceptUploads(startImport, onDone) {
+  const zone = byId("dropzone");
+  if (!zone) return;
+  const box = new JobBox(byId("import-job"));
+
+  async function take(findFiles) {
+    if (zone.inert) return;
+    zone.inert = true;
+    box.draw({ state: "running", step: "Looking through the files" });
+    await box.run(async () => startImport(await send(await findFiles(), box)));
+    zone.inert = false;
+    onDone();
+  }
+
+  for (const input of zone.querySelectorAll("input")) {
+    input.addEventListener("change", () => {
+      const files = [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
+      input.value = "";
+      if (files.length) take(() => files);
+    });
+  }
+  // The whole page takes drops: a near miss would make the browser leave for the file.
+  const bringsFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.addEventListener("dragstart", (event) => event.preventDefault());
+  document.addEventListener("dragleave", () => zone.classList.remove("over"));
+  document.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    zone.classList.toggle("over", bringsFiles(event));
+  });
+  document.addEventListener("drop", (event) => {
+    event.preventDefault();
+    zone.classList.remove("over");
+    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
+    const dropped = items.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+    if (dropped.length) take(() => filesIn(dropped));
+  });
+}
+
+async function filesIn(entries, found = []) {
+  for (const entry of entries) {
+    if (entry instanceof File) {
+      found.push({ name: entry.name, file: entry });
+    } else if (entry.isFile) {
+      const file = await new Promise((resolve, reject) => entry.file(resolve, reject));
+      found.push({ name: entry.fullPath.slice(1), file });
+    } else {
+      // A reader gives at most a hundred entries at a time.
+      const reader = entry.createReader();
+      const readSome = () => new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+      for (let some = await readSome(); some.length; some = await readSome()) await filesIn(some, found);
+    }
+  }
+  return found;
+}
+
+async function send(files, box) {
+  const stay = (event) => event.preventDefault();
+  addEventListener("beforeunload", stay);
+  try {
+    const { id } = await call("POST", `${API}uploads/`);
+    for (let done = 0; done < files.length; ) {
+      box.draw({ state: "running", step: "Uploading", done, total: files.length });
+      const form = new FormData();
+      let bytes = 0;
+      for (const { name, file } of files.slice(done, done + BATCH_FILES)) {
+        form.append("name", name);
+        form.append("file", file, "file");
+        done += 1;
+        if ((bytes += file.size) > BATCH_BYTES) break;
+      }
+      await call("POST", `${API}uploads/${id}/files/`, form);
+    }
+    return id;
+  } finally {
+    removeEventListener("beforeunload", stay);
+  }
+}

@@ -1,0 +1,73 @@
+import hypothesis
+import pytest
+from rest_framework.test import APIClient
+
+from classifier.demo_files import write_catalog
+from idcurate.core.models import Role, User
+from labeler.models import Dataset
+from tests.support import DESIGNS, command
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="fail if a test was left out")
+
+
+def pytest_sessionfinish(session):
+    skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
+    if skipped and session.config.getoption("--forbid-skips"):
+        print(f"\n{len(skipped)} skipped, which --forbid-skips does not allow")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def store(db, settings, tmp_path_factory):
+    """A database and an empty folder of stored files."""
+    folder = tmp_path_factory.mktemp("files")
+    default = settings.STORAGES["default"]
+    own = {**default, "OPTIONS": {**default["OPTIONS"], "location": folder}}
+    settings.STORAGES = {**settings.STORAGES, "default": own}
+    return folder
+
+
+@pytest.fixture(scope="session")
+def catalog_folder(tmp_path_factory):
+    return write_catalog(tmp_path_factory.mktemp("references") / "catalog", DESIGNS)
+
+
+@pytest.fixture
+def catalog(store, catalog_folder):
+    command("import_catalog", catalog_folder)
+
+
+@pytest.fixture
+def dataset(store):
+    return Dataset.objects.create(name="heap")
+
+
+@pytest.fixture
+def client_of(dataset):
+    """Makes a logged-in client with this role in the dataset; with None, an outsider's."""
+
+    def make(role, name=None, **flags):
+        user = User.objects.create_user(name or str(role), **flags)
+        if role:
+            dataset.memberships.create(user=user, role=role)
+        client = APIClient()
+        client.force_login(user)
+        client.user = user
+        return client
+
+    return make
+
+
+@pytest.fixture
+def annotator(client_of):
+    return client_of(Role.ANNOTATOR)
+
+
+@pytest.fixture
+def admin(client_of):
+    return client_of(Role.ADMIN, is_staff=True)

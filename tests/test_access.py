@@ -1,0 +1,158 @@
+"""Every route as every kind of visitor. A route that is not listed here fails the test."""
+
+import io
+
+import pytest
+from django.contrib import admin as django_admin
+from django.core.management import call_command
+from django.db import transaction
+from django.urls import get_resolver, reverse
+from rest_framework.test import APIClient
+
+from classifier.models import ModelVersion
+from idcurate.core import files
+from idcurate.core.models import Job, Role, Upload, User
+from labeler import snapshots
+from labeler.models import Scan
+from prado.models import Reference
+from tests.support import CODES, import_pictures
+
+# From least to most access. The dataset's admin is also staff, and owns the job and the upload.
+ANYONE, OUTSIDER, ANNOTATOR, REVIEWER, ADMIN = range(5)
+ROUTES = {
+    "login": ("", {"get": ANYONE}),
+    "logout": ("", {"post": OUTSIDER}),
+    "password": ("", {"get": OUTSIDER}),
+    "catalog": ("", {"get": OUTSIDER}),
+    "datasets": ("", {"get": OUTSIDER}),
+    "dataset": ("dataset", {"get": ANNOTATOR}),
+    "labeler": ("dataset", {"get": ANNOTATOR}),
+    "api:schema": ("", {"get": OUTSIDER}),
+    "api:job": ("job", {"get": ADMIN}),
+    "api:cancel-job": ("job", {"post": ADMIN}),
+    "api:uploads": ("", {"post": OUTSIDER}),
+    "api:upload-files": ("upload", {"post": ADMIN}),
+    "api:designs": ("", {"get": OUTSIDER}),
+    "api:reference-image": ("reference", {"get": OUTSIDER}),
+    "api:catalog-imports": ("", {"post": ADMIN}),
+    "api:identify": ("", {"post": OUTSIDER}),
+    "api:datasets": ("", {"get": OUTSIDER, "post": ADMIN}),
+    "api:dataset": ("dataset", {"get": ANNOTATOR}),
+    "api:dataset-imports": ("dataset", {"post": ADMIN}),
+    "api:dataset-jobs": ("dataset", {"post": ADMIN}),
+    "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
+    "api:export": ("export", {"get": ADMIN, "delete": ADMIN}),
+    "api:models": ("dataset", {"get": ADMIN}),
+    "api:activate-model": ("model", {"post": ADMIN}),
+    "api:scans": ("dataset", {"get": ANNOTATOR}),
+    "api:next": ("dataset", {"post": ANNOTATOR}),
+    "api:leases": ("dataset", {"delete": ANNOTATOR}),
+    "api:scan": ("scan", {"get": ANNOTATOR}),
+    "api:scan-label": ("scan", {"put": ANNOTATOR}),
+    "api:scan-image": ("scan", {"get": ANNOTATOR}),
+    "api:scan-straightened": ("scan", {"get": ANNOTATOR}),
+    "api:scan-pair": ("scan", {"put": ANNOTATOR, "delete": ANNOTATOR}),
+    "api:scan-reference": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
+}
+
+
+@pytest.fixture
+def things(catalog, dataset, admin, tmp_path):
+    import_pictures(tmp_path, 1, CODES[:1])
+    Scan.objects.update(quad=[[0, 0], [90, 0], [90, 60], [0, 60]])
+    snapshot = snapshots.take(dataset)
+    files.write("export.zip", b"")
+    sizes = {"version": 1, "trained_on": 0, "tested_on": 0, "seconds": 0, "classes": []}
+    return {
+        "dataset": dataset,
+        "scan": Scan.objects.get(),
+        "reference": Reference.objects.first(),
+        "job": Job.objects.create(started_by=admin.user, title="Retrain: heap"),
+        "upload": Upload.objects.create(owner=admin.user),
+        "export": dataset.exports.create(snapshot=snapshot, file="export.zip", size=0, counts={}),
+        "model": ModelVersion.objects.create(dataset=dataset, snapshot=snapshot, **sizes),
+    }
+
+
+def route_names(patterns, prefix=""):
+    for pattern in patterns:
+        if not hasattr(pattern, "url_patterns"):
+            yield f"{prefix}{pattern.name}"
+        elif pattern.namespace != "admin":
+            yield from route_names(pattern.url_patterns, f"{pattern.namespace}:")
+
+
+def test_every_route_is_listed():
+    assert set(route_names(get_resolver().url_patterns)) == set(ROUTES)
+
+
+def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
+    members = [
+        client_of(None, "outsider"),
+        client_of(Role.ANNOTATOR),
+        client_of(Role.REVIEWER),
+        admin,
+    ]
+    for name, (thing, methods) in ROUTES.items():
+        arguments = [] if not thing else ["heap" if thing == "dataset" else things[thing].pk]
+        for method, least in methods.items():
+            for rank, user in enumerate([None, *(member.user for member in members)]):
+                client = APIClient()
+                with transaction.atomic():
+                    if user:
+                        client.force_login(user)
+                    response = getattr(client, method)(reverse(name, args=arguments))
+                    transaction.set_rollback(True)
+                refused = response.status_code in (401, 403, 404)
+                refused |= response.get("Location", "").startswith("/login/?next=")
+                assert refused == (rank < least), (name, method, rank, response.status_code)
+
+
+def test_the_admin_shows_staff_only_their_own_datasets(things, client_of, admin, annotator):
+    stranger = client_of(None, "stranger", is_staff=True)
+    for key in ("dataset", "job", "model"):
+        options = things[key]._meta
+        listing = reverse(f"admin:{options.app_label}_{options.model_name}_changelist")
+        assert b"heap" in admin.get(listing).content
+        assert admin.get(f"{listing}{things[key].pk}/change/").status_code == 200
+        assert b"heap" not in stranger.get(listing).content
+        assert stranger.get(f"{listing}{things[key].pk}/change/").status_code == 302
+        assert annotator.get(listing).status_code == APIClient().get(listing).status_code == 302
+    retrain = {"action": "train", "_selected_action": things["dataset"].pk}
+    stranger.post("/admin/labeler/dataset/", retrain)
+    assert not Job.objects.filter(kind="train").exists()
+    assert stranger.get("/admin/core/user/").status_code == 403
+
+
+def test_every_admin_page_opens(things, client):
+    client.force_login(User.objects.create_superuser("root"))
+    for model in django_admin.site._registry:
+        listing = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+        assert client.get(listing, {"q": "a"}).status_code == 200
+        if row := model.objects.first():
+            assert client.get(f"{listing}{row.pk}/change/").status_code == 200
+
+
+def test_scans_are_neither_cached_nor_served_as_files(things, annotator):
+    scan = things["scan"]
+    response = annotator.get(f"/api/v1/scans/{scan.pk}/image/", headers={"Accept": "image/jpeg"})
+    assert (response["Content-Type"], response["Cache-Control"]) == (
+        "image/jpeg",
+        "private, no-store",
+    )
+    for prefix in ("/static/", "/media/", "/files/", "/"):
+        assert annotator.get(prefix + scan.source.file).status_code == 404
+
+
+def test_the_schema_describes_every_endpoint_without_warnings(annotator):
+    from drf_spectacular.drainage import GENERATOR_STATS
+
+    paths = annotator.get("/api/v1/schema/").json()["paths"]
+    assert len(paths) == sum(name.startswith("api:") for name in ROUTES)
+    assert not GENERATOR_STATS
+
+
+def test_migrations_match_the_models(db):
+    out = io.StringIO()
+    call_command("makemigrations", "--check", "--dry-run", stdout=out)
+    assert "No changes" in out.getvalue()

@@ -1,0 +1,66 @@
+import json
+import subprocess
+import time
+from urllib.error import HTTPError
+from urllib.request import Request, urlopen
+
+import pytest
+
+from benchmarks.product import Product
+
+
+def descendants(pid):
+    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True).splitlines()
+    pairs = [tuple(map(int, line.split())) for line in table]
+    found = {pid}
+    while more := {child for child, parent in pairs if parent in found} - found:
+        found |= more
+    return found
+
+
+def alive(pids):
+    listed = ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))]
+    states = subprocess.run(listed, text=True, capture_output=True).stdout.split()
+    return [state for state in states if not state.startswith("Z")]
+
+
+def wait_until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("It never happened.")
+
+
+def test_the_demo_starts_and_ctrl_c_stops_every_process_in_mid_job(tmp_path):
+    def call(path, body=None):
+        headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+        data = body and json.dumps(body).encode()
+        with urlopen(Request(f"{server['address']}api/v1/{path}", data, headers)) as response:
+            return json.load(response)
+
+    with Product(tmp_path).serving("--demo") as server:
+        assert server["address"].startswith("http://127.0.0.1:")
+        assert len(server["password"]) >= 16
+        assert [path.name for path in tmp_path.iterdir()] == ["demo"]
+        assert not any(path.stat().st_mode & 0o077 for path in tmp_path.rglob("*"))
+        token = "wrong"
+        with pytest.raises(HTTPError, match="401"):
+            call("datasets/demo/")
+        token = (
+            Product(server["home"]).run("create_token", "x", "--role", "admin").lines[0]["token"]
+        )
+        counts = call("datasets/demo/")
+        assert 0 < counts["labelled"] < counts["suggested"] == counts["scans"]
+
+        job = f"jobs/{call('datasets/demo/jobs/', {'kind': 'train'})['id']}/"
+        wait_until(lambda: call(job)["step"])
+        processes = descendants(server["pid"])
+        assert len(processes) > 5
+    wait_until(lambda: not alive(processes))
+
+    with Product(tmp_path).serving("--demo") as server:
+        assert server["password"] is None
+        assert call("datasets/demo/") == counts
+        wait_until(lambda: call(job)["state"] == "running")
+        assert call(f"{job}cancel/", {"now": True})["state"] == "cancelled"
