@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 from classifier.vision.matcher.codebook import FaissIndex, train_codebook
 from classifier.vision.matcher.keypoints import DIMENSIONS
 from classifier.vision.matcher.reference import ReferenceFeatures
+from classifier.vision.matcher.threads import one_thread
 from idcurate.core.geometry import Pixels
 
 Integers = NDArray[np.int64]
@@ -52,8 +54,12 @@ class Base:
         """Sharing the codebook of `beside` saves training one and keeps distances comparable."""
         all_features = features.values()
         descriptors = np.vstack([one.keypoints.descriptors for one in all_features])
-        index = faiss.deserialize_index(beside.codebook) if beside else train_codebook(descriptors)
-        index.add(descriptors.astype(np.float32))
+        with one_thread():
+            if beside:
+                index = faiss.deserialize_index(beside.codebook)
+            else:
+                index = train_codebook(descriptors)
+            index.add(descriptors.astype(np.float32))
         return cls(
             np.array(list(features)),
             np.cumsum([0, *(len(one.keypoints.frames) for one in all_features)]),
@@ -86,6 +92,8 @@ def build_base(features: Iterable[tuple[int, ReferenceFeatures]], folder: Path) 
         tempfile.NamedTemporaryFile(dir=folder) as spool,
         (folder / "frames.bin").open("wb") as frames,
         (folder / "thumbnails.bin").open("wb") as thumbnails,
+        # OpenMP's threads end with the thread that started them, which keeps a later fork safe.
+        ThreadPoolExecutor(1) as aside,
     ):
         for reference, one in features:
             spool.write(one.keypoints.descriptors.tobytes())
@@ -93,11 +101,13 @@ def build_base(features: Iterable[tuple[int, ReferenceFeatures]], folder: Path) 
             thumbnails.write(one.thumbnail)
             table.append((reference, spool.tell() // DIMENSIONS, thumbnails.tell()))
         spool.flush()
-        index = train_codebook(_mapped(Path(spool.name), np.uint8).reshape(-1, DIMENSIONS))
+        with one_thread():
+            index = train_codebook(_mapped(Path(spool.name), np.uint8).reshape(-1, DIMENSIONS))
         faiss.write_index(index, str(folder / "codebook.faiss"))
         spool.seek(0)
         while batch := spool.read(BATCH * DIMENSIONS):
-            index.add(np.frombuffer(batch, np.uint8).reshape(-1, DIMENSIONS).astype(np.float32))
+            descriptors = np.frombuffer(batch, np.uint8).reshape(-1, DIMENSIONS)
+            aside.submit(index.add, descriptors.astype(np.float32)).result()
     faiss.write_index(index, str(folder / "index.faiss"))
     np.save(folder / "references.npy", np.array(table, np.int64).T)
 

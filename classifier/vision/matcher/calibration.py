@@ -36,7 +36,7 @@ class Calibration:
         return [float(share) for share in self._table(np.array([scores], float))[0, :-1]]
 
     def _table(self, scores: Numbers) -> Numbers:
-        """Cases × candidates in; out comes a further column for "none of them"."""
+        """A row per case, with a last column for "none of the candidates"."""
         best = scores.max(axis=1, keepdims=True)
         listed = (1 + np.tanh(self.slope * (best - self.midpoint) / 2)) / 2
         shares = np.exp(self.sharpness * (scores - best))
@@ -50,7 +50,7 @@ class Calibration:
         return cls(float(data["midpoint"]), float(data["slope"]), float(data["sharpness"]))
 
 
-DEFAULT_CALIBRATION = Calibration(midpoint=0.36, slope=30.0, sharpness=40.0)
+DEFAULT_CALIBRATION = Calibration(midpoint=0.24, slope=40.0, sharpness=50.0)
 
 
 def refit(cases: Sequence[Case]) -> Calibration:

@@ -12,12 +12,9 @@ FaissIndex = Any
 
 REDUCED = 64
 LIST_LENGTH = 256
-SAMPLES_PER_LIST = 24
+SAMPLES_PER_LIST = 16
 # Under this many descriptors there is too little to train on, and exact search is quick.
 EXACT_LIMIT = 2_000
-
-# Callers spread work by forking, which OpenMP's thread pool does not survive.
-faiss.omp_set_num_threads(1)
 
 
 def train_codebook(descriptors: Pixels) -> FaissIndex:
@@ -33,7 +30,7 @@ def train_codebook(descriptors: Pixels) -> FaissIndex:
     wanted = max(EXACT_LIMIT, lists * SAMPLES_PER_LIST)
     sample = descriptors[np.sort(chance.choice(len(descriptors), wanted, replace=False))]
     chance.shuffle(sample)
-    reduction = faiss.PCAMatrix(DIMENSIONS, REDUCED, 0, True)
+    reduction = faiss.PCAMatrix(DIMENSIONS, REDUCED, 0.0, True)
     reduction.train(sample[:20_000].astype(np.float32))
     parts = np.array_split(sample, len(sample) // 50_000 + 1)
     reduced = np.vstack([reduction.apply(part.astype(np.float32)) for part in parts])

@@ -1,5 +1,11 @@
-"""Find and describe a picture's keypoints."""
+"""Find and describe a picture's keypoints.
 
+Blobs on a pyramid, described by RootSIFT's histograms. OpenCV's SIFT doubles the picture and
+describes one point at a time; whole-array operations give the same kind of answer in a fraction
+of its time.
+"""
+
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -9,20 +15,133 @@ from numpy.typing import NDArray
 from idcurate.core.geometry import Pixels
 
 Floats = NDArray[np.float32]
+
 DIMENSIONS = 128
+SMALLEST_LEVEL = 32
+SMOOTHING = 1.2
+RIVALRY = 15  # a blob competes with those in a square of this many pixels
+PATCH, PATCH_STEP = 12, 1.4
+TURN_PATCH, TURN_STEP = 7, 1.5
+
+# Freeing one large block makes glibc keep freed memory, which spares a page fault per array.
+np.empty(30_000_000, np.uint8)
 
 
 class Keypoints(NamedTuple):
-    frames: Floats  # n × (x, y, log2 of the size, angle in radians)
-    descriptors: Pixels  # n × DIMENSIONS
+    frames: Floats  # rows of x, y, log2 of the size, angle in radians
+    descriptors: Pixels  # rows of DIMENSIONS
 
 
-def find_keypoints(gray: Pixels, count: int) -> Keypoints:
-    sift = cv2.SIFT.create(count, contrastThreshold=0.02)
-    found, histograms = sift.detectAndCompute(gray, None) if min(gray.shape) > 8 else ((), None)
-    if histograms is None:
+def find_keypoints(gray: Pixels, count: int, mask: Pixels | None = None) -> Keypoints:
+    """The `count` strongest, leaving out those where `mask` is 0."""
+    levels = _pyramid(gray)
+    blobs = np.vstack([np.empty((0, 4)), *map(_blobs, levels, range(len(levels)))])
+    stretch = np.array([np.divide(gray.shape, level.shape)[::-1] for level in levels])
+    places = (blobs[:, :2] + 0.5) * stretch.reshape(-1, 2)[blobs[:, 2].astype(int)] - 0.5
+    if mask is not None:
+        allowed = mask[places[:, 1].astype(int), places[:, 0].astype(int)] > 0
+        blobs, places = blobs[allowed], places[allowed]
+    if not len(blobs):
         return Keypoints(np.empty((0, 4), np.float32), np.empty((0, DIMENSIONS), np.uint8))
-    frames = np.array([(*point.pt, point.size, point.angle) for point in found], np.float32)
-    frames[:, 2], frames[:, 3] = np.log2(frames[:, 2]), np.radians(frames[:, 3])
-    roots = np.sqrt(histograms / np.maximum(histograms.sum(axis=1, keepdims=True), 1))
-    return Keypoints(frames, np.minimum(roots * 512, 255).astype(np.uint8))
+    kept = np.sort(np.argsort(-blobs[:, 3])[:count])
+    blobs = blobs[kept].astype(np.float32)
+    upright = _patches(levels, blobs, np.zeros_like(blobs[:, 0]), TURN_PATCH, TURN_STEP)
+    across, down = (TURN_WINDOW @ slopes for slopes in _slopes(upright))
+    angles = np.arctan2(down, across)[0]
+    descriptors = _describe(_patches(levels, blobs, angles, PATCH, PATCH_STEP))
+    frames = np.column_stack([places[kept], blobs[:, 2] / 2, angles]).astype(np.float32)
+    return Keypoints(frames, descriptors)
+
+
+def _pyramid(gray: Pixels) -> list[Floats]:
+    """Equally smooth copies, each √2 times smaller than the last."""
+    levels: list[Floats] = []
+    level = gray.astype(np.float32)
+    while min(level.shape) >= SMALLEST_LEVEL:
+        sigma = SMOOTHING / 2**0.5 if levels else SMOOTHING
+        levels.append(np.asarray(cv2.GaussianBlur(level, (5, 5), sigma)))
+        size = [round(side / 2 ** (len(levels) / 2)) for side in gray.shape[::-1]]
+        level = np.asarray(cv2.resize(levels[-1], size))
+    return levels
+
+
+def _blobs(level: Floats, depth: int) -> Floats:
+    """Rows of x, y, depth and strength, for the peaks of the Hessian's determinant.
+
+    Strength is relative to the blobs nearby, so faint print holds its own against bold clutter.
+    """
+    response = cv2.Sobel(level, -1, 2, 0, ksize=1)
+    response *= cv2.Sobel(level, -1, 0, 2, ksize=1)
+    mixed = cv2.Sobel(level, -1, 1, 1, ksize=1, scale=0.25)
+    response -= np.square(mixed, out=mixed)
+    peaks = (response >= cv2.dilate(response, None)) & (response > 0.02)
+    peaks[:4] = peaks[-4:] = peaks[:, :4] = peaks[:, -4:] = False
+    at = np.flatnonzero(peaks)
+    flat, (height, width) = response.ravel(), level.shape
+    rows, columns = np.divmod(at, width)
+    top = flat[at]
+    x = columns + _summit(flat[at - 1], top, flat[at + 1])
+    y = rows + _summit(flat[at - width], top, flat[at + width])
+    cell = RIVALRY // 3
+    grid = (height // cell + 1, width // cell + 1)
+    cells = rows // cell * grid[1] + columns // cell
+    energy = np.bincount(cells, top, grid[0] * grid[1]).reshape(grid).astype(np.float32)
+    around = cv2.blur(energy, (3, 3)).ravel()[cells]
+    return np.column_stack([x, y, np.full(len(at), depth), top / (around + 0.3) ** 0.8])
+
+
+def _summit(before: Floats, top: Floats, after: Floats) -> Floats:
+    """Where the parabola through three neighbouring values peaks, from the middle one."""
+    return (after - before) / (2 * (2 * top - before - after) + 1e-6)
+
+
+def _patches(levels: list[Floats], blobs: Floats, angles: Floats, side: int, step: float) -> Floats:
+    """Turned squares of `side` + 1 samples each way, with the blobs along the last axis."""
+    ticks = (np.arange(side + 1, dtype=np.float32) - side / 2) * step
+    across, down = np.tile(ticks, side + 1), np.repeat(ticks, side + 1)
+    grid = np.column_stack([across, down, np.ones_like(down)])
+    cos, sin = np.cos(angles), np.sin(angles)
+    x, y = grid @ np.stack([cos, -sin, blobs[:, 0]]), grid @ np.stack([sin, cos, blobs[:, 1]])
+    starts = np.searchsorted(blobs[:, 2], np.arange(len(levels) + 1))
+    parts = [
+        cv2.remap(
+            level, x[:, start:end], y[:, start:end], cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+        )
+        for level, (start, end) in zip(levels, pairwise(starts), strict=True)
+        if end > start
+    ]
+    return np.hstack(parts).reshape(side + 1, side + 1, -1)
+
+
+def _slopes(patches: Floats) -> tuple[Floats, Floats]:
+    falling, rising = patches[1:, 1:] - patches[:-1, :-1], patches[:-1, 1:] - patches[1:, :-1]
+    count = patches.shape[2]
+    return (falling + rising).reshape(-1, count), (falling - rising).reshape(-1, count)
+
+
+def _describe(patches: Floats) -> Pixels:
+    across, down = _slopes(patches)
+    slopes = np.stack([across, down, np.sqrt(across * across + down * down)])
+    shares = DIRECTIONS @ slopes.reshape(3, -1)
+    cv2.threshold(shares, 0, 0, cv2.THRESH_TOZERO, dst=shares)
+    histograms = (CELLS @ shares.reshape(-1, *across.shape)).reshape(DIMENSIONS, -1)
+    roots = np.sqrt(histograms / (histograms.sum(axis=0) + 1e-6))
+    return np.ascontiguousarray(np.minimum(roots * 512, 255).T, np.uint8)
+
+
+def _directions(count: int) -> Floats:
+    """Times a slope and its steepness, then cut off at 0: its share of each direction."""
+    angles = np.arange(count) * 2 * np.pi / count
+    threshold = np.full(count, np.cos(1.1 * angles[1]))
+    return np.column_stack([np.cos(angles), np.sin(angles), -threshold]).astype(np.float32)
+
+
+def _cells(side: int, count: int, fade: float) -> Floats:
+    """How much each pixel of a patch adds to each of `count` by `count` cells."""
+    ticks = (np.arange(side) + 0.5) / side - 0.5
+    centres = (np.arange(count)[:, None] + 0.5) / count - 0.5
+    line = np.maximum(0, 1 - np.abs(ticks - centres) * count) * np.exp(-((ticks / fade) ** 2) / 2)
+    return np.kron(line, line).astype(np.float32)
+
+
+DIRECTIONS, CELLS, TURN_WINDOW = _directions(8), _cells(PATCH, 4, 0.5), _cells(TURN_PATCH, 1, 0.35)

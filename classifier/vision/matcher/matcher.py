@@ -1,4 +1,4 @@
-"""Identify a picture: cheap passes first, dearer ones only while there is no answer."""
+"""Answer with ranked designs, probabilities and corners."""
 
 from collections.abc import Mapping
 
@@ -7,17 +7,20 @@ import numpy as np
 
 from classifier.vision.matcher.base import Base
 from classifier.vision.matcher.calibration import DEFAULT_CALIBRATION, Calibration
-from classifier.vision.matcher.compare import likeness
-from classifier.vision.matcher.keypoints import find_keypoints
-from classifier.vision.matcher.poses import fit, vote
+from classifier.vision.matcher.catalog import Catalog
+from classifier.vision.matcher.inquiry import KNOWN, Inquiry
+from classifier.vision.matcher.lookalikes import VISIBLE, settle
 from classifier.vision.matcher.records import NO_HINTS, Candidate, Entry, Hints, Match
-from classifier.vision.matcher.reference import ReferenceFeatures, decode_thumbnail
-from classifier.vision.matcher.search import Search, find_pairs
-from classifier.vision.outline import find_outline
-from idcurate.core.geometry import Decodable, Quad, whole
+from classifier.vision.matcher.reference import ReferenceFeatures
+from classifier.vision.matcher.scene import Scene
+from classifier.vision.matcher.sheets import has_spare_votes, is_sheet_with_more
+from classifier.vision.matcher.threads import one_thread
+from classifier.vision.outline import overlap
+from idcurate.core.geometry import Decodable, Quad
 
-PASSES = [(360, 300), (900, 1500)]
-SURE, KNOWN = 0.45, 0.36
+MOST_DOCUMENTS = 12
+# Enough to order twins, and less than any visible difference.
+HINT_WEIGHT = VISIBLE / 2
 
 
 class Matcher:
@@ -30,45 +33,76 @@ class Matcher:
         entries: Mapping[int, Entry],
         calibration: Calibration = DEFAULT_CALIBRATION,
     ) -> None:
-        self._entries, self._calibration = entries, calibration
-        added = {reference: one for reference, one in additions.items() if reference in entries}
-        self._searches = [Search(Base.in_memory(added, base), added)] if added else []
-        if base:
-            self._searches.append(Search(base, entries.keys() - added.keys()))
+        self._catalog = Catalog(base, additions, entries)
+        self._calibration = calibration
 
     def identify(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> Match:
-        found: dict[int, tuple[float, Quad | None]] = {}
-        for side, count in PASSES:
-            gray = picture.gray(side)
-            if pairs := find_pairs(self._searches, find_keypoints(gray, count)):
-                for rank, reference in enumerate(vote(pairs)):
-                    found.setdefault(reference, (0.0, None))
-                    if rank >= 4 or (homography := fit(pairs, reference)) is None:
-                        continue
-                    base = next(s.base for s in self._searches if reference in s.base.references)
-                    pixels = decode_thumbnail(base.thumbnail(reference))
-                    frame = np.array([whole((pixels.shape[1], pixels.shape[0]))], np.float32)
-                    quad = cv2.perspectiveTransform(frame, homography)[0]
-                    if cv2.isContourConvex(quad) and cv2.contourArea(quad, True) > 400:
-                        score = likeness(pixels, gray, homography)
-                        if score > found[reference][0]:
-                            found[reference] = (
-                                score,
-                                (quad * picture.size[0] / gray.shape[1]).tolist(),
-                            )
-            if any(score >= SURE for score, _ in found.values()):
-                break
-        designs: dict[int, int] = {}
-        for reference in sorted(found, key=lambda reference: -found[reference][0]):
-            designs.setdefault(self._entries[reference].design, reference)
-        shares = self._calibration.probabilities([found[best][0] for best in designs.values()])
-        candidates = [
-            Candidate(reference, design, share, *found[reference])
-            for (design, reference), share in zip(designs.items(), shares, strict=True)
-        ]
-        known = bool(candidates) and candidates[0].score >= KNOWN
-        corners = candidates[0].quad if known else find_outline(picture)
-        return Match(candidates[:top], known, corners, twins=False)
+        with one_thread():
+            inquiry = Inquiry(self._catalog, Scene(picture), hints)
+            return self._answer(inquiry, hints, top)
 
     def find_all(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> list[Match]:
-        return [self.identify(picture, hints, top)]
+        """Every document in the picture, starting with the one that `identify` gives.
+
+        A further document of an unknown design counts only where it lies on white paper and is
+        about the size of the first.
+        """
+        scene = Scene(picture)
+        with one_thread():
+            inquiry = Inquiry(self._catalog, scene, hints)
+            matches = [self._answer(inquiry, hints, top)]
+            while matches[0].quad and len(matches) < MOST_DOCUMENTS:
+                taken = [match.quad for match in matches if match.quad]
+                on_sheet = is_sheet_with_more(scene, taken)
+                if not (on_sheet or (matches[-1].known and has_spare_votes(inquiry, taken))):
+                    break
+                inquiry = Inquiry(self._catalog, scene, hints, taken)
+                match = self._answer(inquiry, hints, top)
+                if not (match.known or (on_sheet and _alike_in_size(match.quad, taken[0]))):
+                    break
+                matches.append(match)
+        return matches
+
+    def _answer(self, inquiry: Inquiry, hints: Hints, top: int) -> Match:
+        entries, known = self._catalog.entries, inquiry.score >= KNOWN
+        ranked = sorted(inquiry.overlays.items(), key=lambda item: -item[1].score)
+        references: dict[int, int] = {}
+        for reference, overlay in ranked:
+            # Another document in the same picture is no rival for this one's label.
+            if not known or overlap(overlay.pose.corners, ranked[0][1].pose.corners) > 0.3:
+                references.setdefault(entries[reference].design, reference)
+        overlays = {design: inquiry.overlays[one] for design, one in references.items()}
+        scores, twins = {design: one.score for design, one in overlays.items()}, set()
+        if known:
+            scores, twins = settle(overlays)
+            favoured = {design for design in twins if hints.allow(entries[references[design]])}
+            for design in twins - favoured if favoured else ():
+                scores[design] -= HINT_WEIGHT
+        for reference in inquiry.nearest():
+            if len(references) >= top:
+                break
+            references.setdefault(entries[reference].design, reference)
+        designs = sorted(references, key=lambda design: -scores.get(design, 0.0))
+        listed = [scores.get(design, 0.0) for design in designs]
+        candidates = [
+            Candidate(
+                references[design],
+                design,
+                probability,
+                score,
+                overlays[design].pose.corners.tolist() if design in overlays else None,
+            )
+            for design, score, probability in zip(
+                designs, listed, self._calibration.probabilities(listed), strict=True
+            )
+        ]
+        quad = candidates[0].quad if known else next(iter(inquiry.outlines), None)
+        return Match(candidates[:top], known, quad, len(twins) > 1)
+
+
+def _alike_in_size(quad: Quad | None, other: Quad) -> bool:
+    """A passport's page is 2.4 times as large as a card."""
+    if quad is None:
+        return False
+    small, large = sorted(cv2.contourArea(np.array(one, np.float32)) for one in (quad, other))
+    return large < 3 * small

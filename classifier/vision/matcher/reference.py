@@ -7,17 +7,21 @@ import cv2
 import numpy as np
 
 from classifier.vision.matcher.keypoints import DIMENSIONS, Keypoints, find_keypoints
+from classifier.vision.matcher.personal import design_mask
 from idcurate.core.geometry import Decodable, Pixels
 
-FEATURES_VERSION = "sift-1"
+FEATURES_VERSION = "blobs-1"
 REFERENCE_SIDE = 480
-REFERENCE_KEYPOINTS = 700
+SHRINK = 2  # pictures are compared at a smaller size than keypoints are found at
+BLOCK = 16
+REFERENCE_KEYPOINTS = 800
 HEADER = struct.Struct("<I")
+MASK_GRID = 64
 
 
 @dataclass(frozen=True, eq=False)
 class ReferenceFeatures:
-    """Keypoints, and as a JPEG the grey picture in whose pixels they are given."""
+    """Keypoints, placed on the picture at REFERENCE_SIDE, and what `unpack_thumbnail` reads."""
 
     keypoints: Keypoints
     thumbnail: bytes
@@ -39,12 +43,20 @@ class ReferenceFeatures:
 
 def describe(picture: Decodable) -> ReferenceFeatures:
     gray = picture.gray(REFERENCE_SIDE)
-    scale = REFERENCE_SIDE / max(gray.shape)
-    size = [max(1, round(side * scale)) for side in gray.shape[::-1]]
+    # Pictures are compared block by block, so each side is a whole number of blocks.
+    scale = REFERENCE_SIDE / max(gray.shape) / BLOCK
+    size = [BLOCK * max(1, round(side * scale)) for side in gray.shape[::-1]]
     gray = np.asarray(cv2.resize(gray, size, interpolation=cv2.INTER_CUBIC))
-    _, jpeg = cv2.imencode(".jpg", gray, [cv2.IMWRITE_JPEG_QUALITY, 85])
-    return ReferenceFeatures(find_keypoints(gray, REFERENCE_KEYPOINTS), jpeg.tobytes())
+    mask = design_mask(gray)
+    small = cv2.resize(gray, [side // SHRINK for side in size], interpolation=cv2.INTER_AREA)
+    _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 95])
+    bits = np.packbits(cv2.resize(mask, (MASK_GRID, MASK_GRID)))
+    keypoints = find_keypoints(gray, REFERENCE_KEYPOINTS, mask)
+    return ReferenceFeatures(keypoints, bits.tobytes() + jpeg.tobytes())
 
 
-def decode_thumbnail(thumbnail: bytes) -> Pixels:
-    return np.asarray(cv2.imdecode(np.frombuffer(thumbnail, np.uint8), cv2.IMREAD_GRAYSCALE))
+def unpack_thumbnail(thumbnail: bytes) -> tuple[Pixels, Pixels]:
+    """The grey picture, SHRINK times smaller, and a coarse mask that is 0 on the holder's parts."""
+    bits, jpeg = np.split(np.frombuffer(thumbnail, np.uint8), [MASK_GRID**2 // 8])
+    gray = np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE))
+    return gray, np.unpackbits(bits).reshape(MASK_GRID, MASK_GRID)

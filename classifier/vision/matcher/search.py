@@ -9,7 +9,7 @@ import numpy as np
 from classifier.vision.matcher.base import Base, Integers
 from classifier.vision.matcher.keypoints import Floats, Keypoints
 
-NEIGHBOURS = 16
+NEIGHBOURS = 8
 
 
 class Pairs(NamedTuple):
@@ -56,6 +56,13 @@ def find_pairs(searches: Sequence[Search], keypoints: Keypoints) -> Pairs | None
         base, kept = search.base, rows[near]
         owners = base.ids[np.searchsorted(base.starts, kept, "right") - 1]
         seen = keypoints.frames[np.nonzero(near)[0]]
-        parts.append((owners, base.frames[kept].astype(np.float32), seen, (last - distances)[near]))
+        parts.append(
+            (
+                owners,
+                base.frames[kept].astype(np.float32),
+                seen,
+                (last - distances)[near] + np.float32(0.0),
+            )
+        )
     pairs = Pairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
     return pairs if len(pairs.weights) else None

@@ -1,0 +1,52 @@
+"""Find the parts of a reference that belong to its holder: the portrait and the MRZ."""
+
+from functools import cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from idcurate.core.geometry import Pixels
+
+Box = tuple[int, int, int, int]  # left, top, width, height
+
+FACE_SHRINK = 3
+
+
+def design_mask(gray: Pixels) -> Pixels:
+    """1 where the picture shows the design, 0 on the portrait and the machine-readable zone."""
+    mask = np.ones_like(gray)
+    for left, top, width, height in [*_portraits(gray), *_zone_lines(gray)]:
+        mask[max(0, top) : top + height, max(0, left) : left + width] = 0
+    return mask
+
+
+@cache
+def _face_finder() -> cv2.CascadeClassifier:
+    folder = Path(cv2.__file__).parent / "data"
+    return cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
+
+
+def _portraits(gray: Pixels) -> list[Box]:
+    if min(gray.shape) < 20 * FACE_SHRINK:
+        return []
+    small = cv2.resize(gray, None, None, 1 / FACE_SHRINK, 1 / FACE_SHRINK, cv2.INTER_AREA)
+    faces = _face_finder().detectMultiScale(small, 1.2, 2, minSize=(20, 20), maxSize=(60, 60))
+    # A head with its hair and shoulders is larger than the face.
+    return [
+        (left - side // 10, top - side // 4, side * 6 // 5, side * 8 // 5)
+        for left, top, side, _ in (np.reshape(faces, (-1, 4)) * FACE_SHRINK).tolist()
+    ]
+
+
+def _zone_lines(gray: Pixels) -> list[Box]:
+    """Lines low in the picture whose ink repeats at the pitch of 30 to 44 characters a line."""
+    height, width = gray.shape
+    if min(height, width) < 100:
+        return []
+    ink = cv2.morphologyEx(gray, cv2.MORPH_BLACKHAT, np.ones((9, 9), np.uint8))
+    bands = cv2.blur(ink.astype(np.float32), (1, 9))
+    power = np.abs(np.fft.rfft(bands - bands.mean(axis=1, keepdims=True))) ** 2
+    at_pitch = (power[:, 29:56] + power[:, 30:57]).max(axis=1) / (power.sum(axis=1) + 1e3)
+    rows = np.flatnonzero((at_pitch > 0.22) & (bands.mean(axis=1) > 8))
+    return [(0, row - 5, width, 11) for row in rows[rows > height * 0.55].tolist()]
