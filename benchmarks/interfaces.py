@@ -42,7 +42,7 @@ def make_heap(folder: Path, photos: list[tuple[Path, str]], size: int) -> None:
 
 
 def time_commands(product: Product, folder: Path, catalog: Path) -> None:
-    for name, arguments in {
+    commands: dict[str, list[object]] = {
         "import_catalog": ["import_catalog", catalog],
         "import_scans": [
             "import_scans",
@@ -56,7 +56,8 @@ def time_commands(product: Product, folder: Path, catalog: Path) -> None:
         "train, first": ["train", "heap"],
         "train, again": ["train", "heap"],
         "export": ["export", "heap", folder / "export"],
-    }.items():
+    }
+    for name, arguments in commands.items():
         run = product.run(*arguments)
         print(f"  {name:24} {run.seconds:7.1f} s {run.peak_megabytes:6.0f} MB", flush=True)
 

@@ -41,7 +41,7 @@ class Embedder:
         self.backbone = backbone
 
     @cached_property
-    def _network(self) -> "cnn.Backbone":
+    def _network(self) -> cnn.Backbone:
         return cnn.Backbone(files.read(f"{self.backbone}/backbone.onnx"))
 
     def of_scan(

@@ -1,5 +1,6 @@
 """The `idcurate` command, which is also `manage.py`."""
 
+import io
 import os
 import sys
 
@@ -22,6 +23,8 @@ Django's own commands, such as changepassword, work too. Data is kept in IDCURAT
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack a file name's letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     command, *options = sys.argv[1:] or ["--help"]
     if command in ("-h", "--help") or (command == "help" and not options):
         print(f"{HELP}{home.location()}")

@@ -16,7 +16,7 @@ class Imported(NamedTuple):
 
 
 def path_parts(name: str) -> Parts:
-    parts = unicodedata.normalize("NFC", name).replace("\\", "/").split("/")
+    parts = unicodedata.normalize("NFKC", name).replace("\\", "/").split("/")
     return tuple(part.strip() for part in parts if part not in ("", ".", ".."))
 
 

@@ -14,7 +14,7 @@ from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from prado.catalog import announce_change, find_design
 from prado.codes import PRADO_CODE, ReferenceName, parse_reference_name
-from prado.details import apply_details, read_details
+from prado.details import apply_details
 from prado.models import Design
 
 
@@ -53,8 +53,8 @@ def import_catalog(progress: Progress, batch: Batch) -> CatalogImport:
                 elif outcome:
                     failed.append(outcome)
     for table in tables:
-        for design, differs in _apply_table(table, failed):
-            (changed if differs else seen).add(design.pk)
+        for design_id, differs in apply_details(table, failed).items():
+            (changed if differs else seen).add(design_id)
     jobs.run_now("update_index", progress)
     if added or changed:
         announce_change()
@@ -104,20 +104,3 @@ def _add_reference(design: Design, stored: _Stored) -> bool:
         reference.save()
         return True
     return is_new
-
-
-def _apply_table(table: InputFile, failed: list[Failure]) -> list[tuple[Design, bool]]:
-    try:
-        rows = read_details(table)
-    except BadFileError as error:
-        failed.append({"file": table.name, "reason": str(error)})
-        return []
-    applied = []
-    for group in batched(rows, 50):
-        with transaction.atomic():
-            for row in group:
-                try:
-                    applied.append(apply_details(row))
-                except BadFileError as error:
-                    failed.append({"file": table.name, "reason": f"Row {row.number}: {error}"})
-    return applied

@@ -45,7 +45,7 @@ def _rows(header: list[str], grid: Grid, first: int) -> list[Row]:
             raise BadFileError(f"Row {first - 1}: two columns both mean '{column}'.")
     rows = []
     for number, raw in enumerate(grid, first):
-        cells = [cell.strip() for cell in raw]
+        cells = [cell.replace("\0", "").replace("\xa0", " ").strip() for cell in raw]
         if any(cells):
             named = {name: cell for name, cell in zip(header, cells, strict=False) if name and cell}
             overflows = any(cells[len(header) :])

@@ -38,9 +38,7 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
     write_files(tmp_path, {"b.zip": zipped(dict(photos[8:-1])), f"c/{names[-1]}": photos[-1][1]})
     expect(page.get_by_text("No scans to show.")).to_be_visible()
     drop(page, tmp_path / "a", tmp_path / "b.zip")
-    expect(page.get_by_label("Files that failed")).to_contain_text(
-        "a/deep/<b>cut.jpg: It is damaged"
-    )
+    expect(page.locator("#import-job ul")).to_contain_text("a/deep/<b>cut.jpg: It is damaged")
     expect(page.locator("#count-scans")).to_have_text("13")
     page.get_by_label("Choose files").set_input_files(tmp_path / "c" / names[-1])
     expect(page.locator("#count-suggested")).to_have_text("14")
@@ -73,7 +71,7 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
         ("Extract features", "14 scans are cached"),
         ("Retrain", "is now active"),
     ]:
-        page.get_by_role("link", name="Admin").click()
+        page.get_by_role("link", name="Admin", exact=True).click()
         page.locator("#content-main").get_by_role("link", name="Datasets", exact=True).click()
         page.get_by_role("link", name="Büro 7").first.click()
         page.get_by_role("button", name=button).click()

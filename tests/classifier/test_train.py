@@ -2,7 +2,7 @@ import sys
 
 from classifier.models import ModelVersion
 from labeler.models import Scan, SnapshotItem
-from prado.models import Reference
+from prado.models import Design, Reference
 from tests.support import CODES, DESIGNS, command, photo_jpeg, run_jobs, write_files
 
 
@@ -23,11 +23,13 @@ def test_training_from_labels_to_suggestions_and_back_again(catalog, admin, tmp_
     answers = {name: each["candidates"][0]["label"] for name, each in scan["methods"].items()}
     assert answers == dict.fromkeys(["matcher", "cnn", "mix"], CODES[0])
 
-    # Swapped training labels make a model that fails on the validation scans.
+    # Swapping two designs in all that it learns from makes a model that fails validation.
+    swap = dict(zip(CODES[:2], reversed(CODES[:2]), strict=True))
     for item in SnapshotItem.objects.filter(split="train"):
-        wrong = CODES[1 - CODES.index(item.design.code)]
-        admin.put(f"/api/v1/scans/{item.scan_id}/label/", {"label": wrong})
-    Reference.objects.filter(design__code__in=CODES[:2]).delete()
+        admin.put(f"/api/v1/scans/{item.scan_id}/label/", {"label": swap[item.design.code]})
+    for reference in list(Reference.objects.filter(design__code__in=swap)):
+        reference.design = Design.objects.get(code=swap[reference.design.code])
+        reference.save()
     [second] = command("train", "heap")
     assert (second["version"], second["active"]) == (2, False)
 

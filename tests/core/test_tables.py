@@ -35,7 +35,7 @@ def test_every_dialect_gives_the_same_rows(rows, delimiter, encoding, above, hea
 
 
 def test_it_reads_what_excel_saves_on_windows():
-    [row] = read("file;label\r\nMüller é.jpg;x\r\n".encode("cp1252"))
+    [row] = read("file;label\r\nMüller\xa0é.jpg;x\r\n".encode("cp1252"))
     assert row.cells["file"] == "Müller é.jpg"
 
 
