@@ -25,14 +25,16 @@ def write_catalog(folder: Path, designs: list[SpecimenDesign]) -> Path:
     return folder
 
 
-def write_photos(progress: Progress, folder: Path, shown: list[SpecimenDesign]) -> list[Path]:
+def write_photos(
+    progress: Progress, folder: Path, shown: list[SpecimenDesign], first_holder: int = 1
+) -> list[Path]:
     """A photo for each entry of `shown`, each of another holder."""
 
     def write(number: int) -> Path:
-        design = shown[number]
+        design, holder = shown[number], first_holder + number
         side = design.sides[-1 if number % 4 == 3 else 0]
-        photo = specimens.photograph(specimens.render(design, side, holder=number + 1), seed=number)
-        path = folder / f"IMG_{number + 1:04}.jpg"
+        photo = specimens.photograph(specimens.render(design, side, holder), seed=holder)
+        path = folder / f"IMG_{holder:04}.jpg"
         path.write_bytes(encode_jpeg(photo.pixels, quality=88))
         return path
 

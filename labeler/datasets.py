@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.db.models import Count, Q, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from idcurate.core import jobs
@@ -74,10 +74,13 @@ def start_job(kind: str, dataset: Dataset, user: User | None = None) -> Job:
 
 
 def counts(dataset: Dataset) -> Counts:
-    found = dataset.scans.aggregate(
-        all=Count("pk"), answered=Count("pk", ~Q(suggested_by="")), labelled=Count("label")
-    )
-    return {"scans": found["all"], "suggested": found["answered"], "labelled": found["labelled"]}
+    # Three counts that each read one index are quicker than one that reads the table.
+    scans = dataset.scans.count()
+    return {
+        "scans": scans,
+        "suggested": dataset.scans.filter(probability__isnull=False).count(),
+        "labelled": scans - dataset.scans.filter(label=None).count(),
+    }
 
 
 def _require(user: User, dataset_id: int, role: Role) -> None:

@@ -16,7 +16,8 @@ def divide(scan: Scan, quads: list[Quad]) -> bool:
     """Make a scan of each document. A scan that has a label, or is a part already, stays whole."""
     first, *others = (_around(quad, scan.width, scan.height) for quad in quads)
     undecided = Scan.objects.filter(pk=scan.pk, label=None, box__isnull=True, version=scan.version)
-    if not undecided.update(**_placed(first), version=scan.version + 1, suggested_by="", quad=None):
+    unanswered = {"suggested_by": "", "suggested": None, "probability": None, "quad": None}
+    if not undecided.update(**_placed(first), **unanswered, version=scan.version + 1):
         return False
     scan.suggestions.all().delete()
     Scan.objects.bulk_create(
