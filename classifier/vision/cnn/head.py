@@ -1,7 +1,7 @@
 """The classification head in NumPy: its first estimate, its file and its answers."""
 
 import io
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 from zipfile import BadZipFile
 
@@ -16,6 +16,9 @@ Floats = NDArray[np.float32]
 FORMAT = 1
 MIN_SHRINKAGE = 0.15
 SHRINKAGE_EXAMPLES = 600  # with this many, the measured covariance counts for half
+# Set on generated photos, so that about 1 in 100 of designs outside the catalog passes.
+THRESHOLD_GAP = 0.36
+THRESHOLD_RANGE = (0.45, 0.6)
 TINY = 1e-12
 
 
@@ -24,26 +27,25 @@ class Head:
     """Compares a whitened embedding with each class's prototype, by cosine.
 
     A softmax shares the probability among the classes. The best cosine decides how much there is
-    to share: half at `threshold`, and next to none for something that resembles no class.
+    to share: half at its threshold, and next to none for something that resembles no class.
     """
 
     centre: Floats  # (width,)
     whitening: Floats  # (width, width)
     prototypes: Floats  # (width, classes): unit columns, or zero for a class with no example
+    thresholds: Floats  # (classes,)
     sharpness: float = 40.0
-    threshold: float = 0.5
-    steepness: float = 16.0
+    steepness: float = 20.0
 
     def directions(self, embeddings: NDArray[np.floating[Any]]) -> Floats:
-        whitened = (np.asarray(embeddings, np.float32) - self.centre) @ self.whitening
-        return np.asarray(whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + TINY))
+        return _unit_rows((np.asarray(embeddings, np.float32) - self.centre) @ self.whitening)
 
     def probabilities(self, embeddings: NDArray[np.floating[Any]]) -> Floats:
         """Rows by classes. What a row lacks of 1 is the probability of "none of these"."""
         cosines = self.directions(embeddings) @ self.prototypes
-        best = cosines.max(axis=1, keepdims=True)
-        shares = np.exp(self.sharpness * (cosines - best))
-        known = 1 / (1 + np.exp(self.steepness * (self.threshold - best)))
+        shares = np.exp(self.sharpness * (cosines - cosines.max(axis=1, keepdims=True)))
+        margin = (cosines - self.thresholds).max(axis=1, keepdims=True)
+        known = 1 / (1 + np.exp(-self.steepness * margin))
         return np.asarray(known * shares / shares.sum(axis=1, keepdims=True), np.float32)
 
     def to_bytes(self) -> bytes:
@@ -73,8 +75,26 @@ def discriminant_head(examples: Examples, class_count: int) -> Head:
     # The 1 draws the centre towards zero, or two look-alike classes would cancel each other out.
     centre = means.sum(axis=0) / np.float32(seen.sum() + 1)
     whitening = _whitening(examples, means, freedom=len(examples) - int(seen.sum()))
-    directions = Head(centre, whitening, means[:0]).directions(means)
-    return Head(centre, whitening, np.ascontiguousarray(directions.T * seen))
+    prototypes = _unit_rows((means - centre) @ whitening).T * seen
+    head = Head(centre, whitening, prototypes, np.zeros(class_count, np.float32))
+    return with_thresholds(head, examples)
+
+
+def with_thresholds(head: Head, examples: Examples) -> Head:
+    """Where a class's own examples lie close to its prototype, strangers come closer too."""
+    class_count = len(head.thresholds)
+    own = [
+        (head.directions(chunk.embeddings) * head.prototypes.T[chunk.classes]).sum(axis=1)
+        for chunk in examples.chunks()
+    ]
+    sums = np.bincount(examples.classes, np.concatenate(own) * examples.weights, class_count)
+    typical = sums / np.maximum(np.bincount(examples.classes, examples.weights, class_count), 1)
+    thresholds = np.clip(typical - THRESHOLD_GAP, *THRESHOLD_RANGE)
+    return replace(head, thresholds=thresholds.astype(np.float32))
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=1, keepdims=True) + TINY))
 
 
 def _whitening(examples: Examples, means: Floats, freedom: int) -> Floats:

@@ -9,11 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.vision.cnn.examples import Examples
-from classifier.vision.cnn.head import Head, discriminant_head
+from classifier.vision.cnn.head import Head, discriminant_head, with_thresholds
 
 BATCH = 256
 # Plain SGD moves only the prototypes that get confused. Adam would shake all of them.
-LEARNING_RATE = 0.1
+LEARNING_RATE = 1.0
 MAX_EPOCHS = 20
 MAX_COMPARISONS = 300_000_000  # of an example with a class, over all epochs
 PATIENCE = 2
@@ -48,7 +48,8 @@ def train_head(
         elif epoch - best_epoch >= PATIENCE:
             break
     report(f"Keeping epoch {best_epoch}.")
-    return replace(head, prototypes=prototypes * head.prototypes.any(axis=0))
+    seen = head.prototypes.any(axis=0)
+    return with_thresholds(replace(head, prototypes=prototypes * seen), training)
 
 
 def _directions(head: Head, examples: Examples) -> NDArray[np.float16]:

@@ -72,6 +72,6 @@ def build_classifier(backbone: keras.Model, head: Head) -> keras.Model:
     whitening.set_weights([head.whitening, -head.centre @ head.whitening])
     prototypes.set_weights([head.prototypes])
     shares = layers.Softmax()(layers.Rescaling(head.sharpness)(cosines))
-    margin = layers.Rescaling(head.steepness, -head.steepness * head.threshold)
-    known = layers.Activation("sigmoid")(margin(ops.max(cosines, axis=1, keepdims=True)))
+    margins = layers.Rescaling(head.steepness, (-head.steepness * head.thresholds).tolist())
+    known = layers.Activation("sigmoid")(ops.max(margins(cosines), axis=1, keepdims=True))
     return keras.Model(crop, layers.Multiply(name="probabilities")([shares, known]), name="cnn")
