@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 FORMAT = 1
 MIN_SHRINKAGE = 0.15
 SHRINKAGE_EXAMPLES = 600  # with this many, the measured covariance counts for half
-# Set on generated photos, so that about 1 in 100 of designs outside the catalog passes.
+# Set on generated photos, to let in under 2% of those whose design is not in the catalog.
 THRESHOLD_GAP = 0.36
 THRESHOLD_RANGE = (0.45, 0.6)
 TINY = 1e-12

@@ -73,7 +73,7 @@ def _trainable(head: Head) -> keras.Model:
     model.compile(
         keras.optimizers.SGD(LEARNING_RATE),
         keras.losses.SparseCategoricalCrossentropy(from_logits=True),
-        metrics=["accuracy"],
+        metrics=["sparse_categorical_accuracy"],
         jit_compile=False,  # compiling takes longer than this model's training
     )
     return model
