@@ -20,7 +20,7 @@ from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from labeler import snapshots
 from labeler.models import Dataset, Snapshot, SnapshotItem, Split, Suggestion
-from prado.catalog import references_for
+from prado.catalog import redirects, references_for
 
 Class = tuple[int, str]
 
@@ -121,7 +121,7 @@ def _fit(
         rows = [len(sample.embeddings) for sample in samples]
         no_rows = training[0].embeddings[:0]
         return cnn.Examples(
-            embeddings=np.vstack([no_rows, *(s.embeddings for s in samples)], dtype=np.float32),
+            embeddings=np.vstack([no_rows, *(s.embeddings for s in samples)]),
             classes=np.array([outputs[s.design, s.side] for s in samples], int).repeat(rows),
             made_up=np.array([not s.split for s in samples], bool).repeat(rows),
         )
@@ -146,7 +146,7 @@ def _fit(
 
 def _accuracy(model: ModelVersion, samples: list[Sample]) -> float | None:
     """Answering "unknown" counts as wrong."""
-    network, right = Network(model), 0
+    network, right = Network(model, redirects()), 0
     for sample in samples:
         answer = network.answer(sample.embeddings, top=1)
         right += answer["known"] and answer["candidates"][0]["design"] == sample.design

@@ -14,6 +14,7 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = home.location()
 SCRATCH = HOME / "tmp"
+PRADO_URL = os.environ.get("IDCURATE_PRADO_URL", "https://www.consilium.europa.eu/prado/")
 CNN_WEIGHTS = os.environ.get("IDCURATE_CNN_WEIGHTS", "")
 
 SECRET_KEY = home.secret_key()

@@ -6,7 +6,9 @@ class LabelerConfig(AppConfig):
     verbose_name = "Labelling"
 
     def ready(self) -> None:
-        from idcurate.core import jobs
+        from idcurate.core import hooks, jobs
+        from labeler.labels import follow_merge
 
+        hooks.designs_redirected.append(follow_merge)
         jobs.register("import_scans", "labeler.intake.import_upload")
         jobs.register("export", "labeler.exports.targets.export_to_store")

@@ -24,7 +24,7 @@ class Decision:
         if same_key(label) in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT):
             return cls(same_key(label), None, side)
         if design := find_design(label):
-            return cls(Label.Kind.DESIGN, design.pk, side)
+            return cls(Label.Kind.DESIGN, design.resolved().pk, side)
         raise UsageError(f"The catalog has no design '{label}'.")
 
 
@@ -46,9 +46,17 @@ def set_label(
     if not agrees:
         demote(scan)
     scan.label = Label.objects.create(
-        scan=scan, user=user, shown_id=scan.suggested_id if user else None, **vars(decision)
+        scan=scan,
+        user=user,
+        origin_id=decision.design_id,
+        shown_id=scan.suggested_id if user else None,
+        **vars(decision),
     )
     scan.version += 1
     scan.leased_to = scan.lease_ends = None
     scan.save(update_fields=["label", "version", "leased_to", "lease_ends"])
     return scan
+
+
+def follow_merge(origins: list[int], design_id: int) -> None:
+    Label.objects.filter(origin__in=origins).update(design=design_id)

@@ -27,7 +27,7 @@ def promote(scan: Scan) -> None:
     files.write(name, data)
     with transaction.atomic():
         reference = Reference.objects.create(
-            design_id=label.design_id,
+            origin_id=label.origin_id,
             side=label.side,
             sha256=hashlib.sha256(data).hexdigest(),
             file=name,

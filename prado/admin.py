@@ -13,12 +13,13 @@ from prado.models import Design, Reference
 
 class ReferenceInline(admin.TabularInline[Reference, Design]):
     model = Reference
+    fk_name = "origin"
     fields = ["picture", "side"]
     readonly_fields = ["picture"]
     max_num = 0
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reference]:
-        return catalog.references_for(None)
+        return catalog.shared_references()
 
     def picture(self, reference: Reference) -> str:
         if reference.pk is None:  # the blank row that every inline renders

@@ -61,7 +61,7 @@ class DesignList(generics.ListAPIView[Design]):
 @returns_jpeg
 @api_view(["GET"])
 def reference_image(request: Request, pk: int) -> HttpResponse:
-    reference = get_object_or_404(catalog.references_for(None), pk=pk)
+    reference = get_object_or_404(catalog.shared_references(), pk=pk)
     response = jpeg_response(reference.picture().rgb(REFERENCE_SIDE))
     response["Cache-Control"] = "private, max-age=3600"
     return response

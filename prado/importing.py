@@ -13,7 +13,7 @@ from idcurate.core.inputs import Batch, InputFile
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from prado.catalog import announce_change, find_design
-from prado.codes import PRADO_CODE, ReferenceName, parse_reference_name
+from prado.codes import ReferenceName, parse_reference_name
 from prado.details import apply_details
 from prado.models import Design
 
@@ -90,13 +90,12 @@ def _store(file: InputFile) -> _Stored | InputFile | Failure | None:
 def _design_for(code: str) -> tuple[Design, bool]:
     if design := find_design(code):
         return design, False
-    prado = PRADO_CODE.fullmatch(code)
-    return Design.objects.create(code=code, **(prado.groupdict() if prado else {})), True
+    return Design.objects.create(code=code), True
 
 
 def _add_reference(design: Design, stored: _Stored) -> bool:
     side = stored.name.side
-    reference, is_new = design.references.get_or_create(
+    reference, is_new = design.own_references.get_or_create(
         sha256=stored.sha256, private_to=None, defaults={"file": stored.file, "side": side}
     )
     if side and side != reference.side:

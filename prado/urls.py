@@ -3,7 +3,10 @@ from django.views.generic import TemplateView
 
 from prado import api as endpoints
 
-pages = [path("catalog/", TemplateView.as_view(template_name="catalog.html"), name="catalog")]
+pages = [
+    path("catalog/", TemplateView.as_view(template_name="catalog.html"), name="catalog"),
+    path("designs/<str:code>/", TemplateView.as_view(template_name="design.html"), name="design"),
+]
 
 api = [
     path("designs/", endpoints.DesignList.as_view(), name="designs"),

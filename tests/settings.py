@@ -8,6 +8,7 @@ from pathlib import Path
 
 _home = os.environ["IDCURATE_HOME"] = tempfile.mkdtemp(prefix="idcurate-tests-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
+os.environ["IDCURATE_PRADO_URL"] = "unset://"  # no scheme that connects, so no test reaches PRADO
 Path(_home, "tmp").mkdir()
 
 from idcurate.settings import *  # noqa: E402, F403

@@ -23,6 +23,7 @@ ROUTES = {
     "login": ("", {"get": ANYONE}),
     "logout": ("", {"post": OUTSIDER}),
     "password": ("", {"get": OUTSIDER}),
+    "design": ("design", {"get": OUTSIDER}),
     "catalog": ("", {"get": OUTSIDER}),
     "datasets": ("", {"get": OUTSIDER}),
     "dataset": ("dataset", {"get": ANNOTATOR}),
@@ -94,7 +95,11 @@ def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
         admin,
     ]
     for name, (thing, methods) in ROUTES.items():
-        arguments = [] if not thing else ["heap" if thing == "dataset" else things[thing].pk]
+        arguments = (
+            []
+            if not thing
+            else [{"dataset": "heap", "design": CODES[0]}.get(thing) or things[thing].pk]
+        )
         for method, least in methods.items():
             for rank, user in enumerate([None, *(member.user for member in members)]):
                 client = APIClient()

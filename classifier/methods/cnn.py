@@ -1,5 +1,6 @@
 """`cnn`: a dataset's trained network, on the document as the matcher straightens it."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +16,7 @@ from idcurate.core.errors import StoppedError
 from idcurate.core.geometry import Quad
 from labeler.models import Dataset
 from labeler.suggestions import Answer, Guess
+from prado import catalog
 
 NAME = "cnn"
 
@@ -22,15 +24,16 @@ NAME = "cnn"
 class Network:
     """A stored model, from embeddings on."""
 
-    def __init__(self, model: ModelVersion) -> None:
+    def __init__(self, model: ModelVersion, redirects: Mapping[int, int | None]) -> None:
         self.embedder = Embedder(model.backbone)
         self._head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
         self._sides: list[str] = [side for _, side in model.classes]
-        self._designs = np.array([design for design, _ in model.classes])
+        # 0 stands for a retired design, whose probability goes to "unknown".
+        self._designs = np.array([redirects.get(each, each) or 0 for each, _ in model.classes])
 
     def answer(self, embedding: Embeddings, top: int, quad: Quad | None = None) -> Answer:
         """A design's probability is the sum over its sides."""
-        outputs = self._head.probabilities(embedding.astype(np.float32))[0]
+        outputs = self._head.probabilities(embedding.astype(np.float32))[0] * (self._designs > 0)
         totals = np.bincount(self._designs, outputs)
         guesses: dict[int, Guess] = {}
         for output in np.argsort(-outputs)[: 3 * top]:
@@ -42,7 +45,8 @@ class Network:
                 probability=round(float(totals[design]), 4),
                 score=None,
             )
-            guesses.setdefault(design, guess)
+            if design:
+                guesses.setdefault(design, guess)
         return ranked(guesses.values(), top, quad)
 
 
@@ -51,8 +55,9 @@ class CnnMethod(Method):
 
     def __init__(self, model: ModelVersion, corners_from: Method) -> None:
         self.needs = (corners_from,)
-        self.version = version_of(model.folder, corners_from.version)
-        self._network = _kept(model, model.folder)
+        redirects = tuple(sorted(catalog.redirects().items()))
+        self.version = version_of(model.folder, corners_from.version, redirects)
+        self._network = _kept(model, model.folder, redirects)
 
     def compute(self, question: Question) -> Answer:
         quad = self.needs[0].answer(question)["quad"]
@@ -69,5 +74,7 @@ def load(dataset: Dataset | None) -> CnnMethod:
 
 
 @lru_cache(maxsize=2)
-def _kept(model: ModelVersion, folder: str) -> Network:
-    return Network(model)
+def _kept(
+    model: ModelVersion, folder: str, redirects: tuple[tuple[int, int | None], ...]
+) -> Network:
+    return Network(model, dict(redirects))

@@ -101,6 +101,16 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
+                    "origin",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="prado.design",
+                    ),
+                ),
+                (
                     "shown",
                     models.ForeignKey(
                         blank=True,

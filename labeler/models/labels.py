@@ -16,6 +16,8 @@ class Label(models.Model):
 
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="history")
     kind = models.CharField(max_length=10, choices=Kind)
+    # They differ while `origin`, which the label was given as, is merged into another design.
+    origin = models.ForeignKey(Design, models.PROTECT, null=True, blank=True, related_name="+")
     design = models.ForeignKey(Design, models.PROTECT, null=True, blank=True)
     side = models.CharField(max_length=5, choices=Side, blank=True)
     checked = models.BooleanField(default=True)

@@ -23,7 +23,9 @@ class Migration(migrations.Migration):
                 ("issuer", models.CharField(blank=True, db_index=True, max_length=20)),
                 ("issuer_name", models.CharField(blank=True, max_length=200)),
                 ("category", models.CharField(blank=True, max_length=1)),
+                ("category_name", models.CharField(blank=True, max_length=200)),
                 ("type", models.CharField(blank=True, max_length=1)),
+                ("type_name", models.CharField(blank=True, max_length=200)),
                 (
                     "year",
                     models.PositiveSmallIntegerField(
@@ -34,9 +36,66 @@ class Migration(migrations.Migration):
                     "first_issued",
                     models.DateField(blank=True, null=True, verbose_name="first issued on"),
                 ),
+                ("details", models.JSONField(blank=True, default=list, editable=False)),
+                (
+                    "withdrawn",
+                    models.BooleanField(
+                        default=False, editable=False, verbose_name="no longer listed by PRADO"
+                    ),
+                ),
+                (
+                    "retired",
+                    models.BooleanField(default=False, help_text="Neither suggested nor offered."),
+                ),
                 ("search_text", models.TextField(editable=False)),
                 ("updated", models.DateTimeField(auto_now=True, db_index=True)),
+                (
+                    "merged_into",
+                    models.ForeignKey(
+                        blank=True,
+                        editable=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="aliases",
+                        to="prado.design",
+                    ),
+                ),
             ],
+        ),
+        migrations.CreateModel(
+            name="DetailPicture",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sha256", models.CharField(db_index=True, max_length=64)),
+                ("file", models.CharField(max_length=200)),
+                (
+                    "number",
+                    models.CharField(
+                        blank=True, max_length=20, verbose_name="PRADO's image number"
+                    ),
+                ),
+                ("caption", models.CharField(blank=True, max_length=200)),
+                ("is_feature", models.BooleanField(default=True)),
+                ("section", models.CharField(blank=True, max_length=200)),
+                ("light", models.CharField(blank=True, max_length=50)),
+                ("remark", models.TextField(blank=True)),
+                (
+                    "design",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="detail_pictures",
+                        to="prado.design",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
         ),
         migrations.CreateModel(
             name="Reference",
@@ -47,14 +106,22 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("sha256", models.CharField(db_index=True, max_length=64)),
+                ("file", models.CharField(max_length=200)),
+                (
+                    "number",
+                    models.CharField(
+                        blank=True, max_length=20, verbose_name="PRADO's image number"
+                    ),
+                ),
+                ("caption", models.CharField(blank=True, max_length=200)),
                 (
                     "side",
                     models.CharField(
                         blank=True, choices=[("recto", "Recto"), ("verso", "Verso")], max_length=5
                     ),
                 ),
-                ("sha256", models.CharField(max_length=64)),
-                ("file", models.CharField(max_length=200)),
+                ("is_thumbnail", models.BooleanField(default=False)),
                 (
                     "private_to",
                     models.PositiveBigIntegerField(blank=True, db_index=True, null=True),
@@ -68,13 +135,21 @@ class Migration(migrations.Migration):
                         to="prado.design",
                     ),
                 ),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="own_references",
+                        to="prado.design",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["pk"],
                 "constraints": [
                     models.UniqueConstraint(
                         condition=models.Q(("private_to", None)),
-                        fields=("design", "sha256"),
+                        fields=("origin", "sha256"),
                         name="one_shared_reference_per_picture",
                     )
                 ],

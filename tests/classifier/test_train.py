@@ -28,7 +28,7 @@ def test_training_from_labels_to_suggestions_and_back_again(catalog, admin, tmp_
     for item in SnapshotItem.objects.filter(split="train"):
         admin.put(f"/api/v1/scans/{item.scan_id}/label/", {"label": swap[item.design.code]})
     for reference in list(Reference.objects.filter(design__code__in=swap)):
-        reference.design = Design.objects.get(code=swap[reference.design.code])
+        reference.origin = Design.objects.get(code=swap[reference.design.code])
         reference.save()
     [second] = command("train", "heap")
     assert (second["version"], second["active"]) == (2, False)

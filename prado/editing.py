@@ -1,0 +1,96 @@
+"""Change designs by hand: create, merge and undo that, and decide about their pictures."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from idcurate.core import hooks
+from idcurate.core.errors import BadFileError, ConflictError, UsageError
+from prado.catalog import announce_change, find_design
+from prado.codes import parse_reference_name
+from prado.models import Design, DetailPicture, Reference
+
+
+def new_code(code: str) -> str:
+    """The code as it will be stored, if a picture's file name could also give it."""
+    try:
+        name = parse_reference_name(code)
+    except BadFileError as error:
+        raise UsageError(f"'{code}' cannot be a code. {error}") from error
+    if name.side or "/" in code or len(name.code) < len(code.strip()):
+        raise UsageError("A code holds no slash, and no side or number after it.")
+    if existing := find_design(name.code):
+        raise UsageError(f"There is a design '{existing}' already.")
+    return name.code
+
+
+def update(design: Design, **fields: Any) -> Design:
+    for name, value in fields.items():
+        setattr(design, name, value)
+    if "year" in fields and "first_issued" not in fields and design.first_issued:
+        design.first_issued = (
+            design.first_issued if design.first_issued.year == design.year else None
+        )
+    design.save()
+    announce_change()
+    return design
+
+
+@transaction.atomic
+def merge(design: Design, into: Design) -> None:
+    """Make `design` an alias. Its references and labels count for `into` until `unmerge`."""
+    design.refresh_from_db()
+    target = Design.objects.get(pk=into.pk).resolved()
+    if design.merged_into:
+        raise ConflictError(f"{design} is merged into {design.merged_into} already.")
+    if target == design:
+        raise UsageError("A design cannot be merged into itself or into its own alias.")
+    if target.retired:
+        raise UsageError(f"{target} is retired.")
+    _redirect(design, target)
+
+
+@transaction.atomic
+def unmerge(design: Design) -> None:
+    _redirect(design, None)
+
+
+@transaction.atomic
+def use_as_reference(picture: DetailPicture) -> None:
+    """For a picture of unknown kind, once a person has seen that it shows a whole side."""
+    kept = {"file": picture.file, "number": picture.number, "caption": picture.caption}
+    picture.design.own_references.get_or_create(
+        sha256=picture.sha256, private_to=None, defaults=kept
+    )
+    picture.delete()
+    announce_change()
+
+
+@transaction.atomic
+def set_aside(reference: Reference) -> None:
+    """The opposite, for example for a UV view. Importing it again does not bring it back."""
+    reference.origin.detail_pictures.create(
+        sha256=reference.sha256,
+        file=reference.file,
+        number=reference.number,
+        caption=reference.caption,
+        is_feature=False,
+    )
+    reference.delete()
+    announce_change()
+
+
+def _redirect(design: Design, target: Design | None) -> None:
+    design.merged_into = target
+    design.save()
+    family, now_stands_for = _with_aliases(design), design.resolved()
+    moved = Reference.objects.filter(origin__in=family)
+    moved.update(design=now_stands_for, updated=timezone.now())
+    for hook in hooks.designs_redirected:
+        hook(family, now_stands_for.pk)
+    announce_change()
+
+
+def _with_aliases(design: Design) -> list[int]:
+    return [design.pk, *(pk for alias in design.aliases.all() for pk in _with_aliases(alias))]

@@ -1,0 +1,4 @@
+from prado.models.designs import Design
+from prado.models.pictures import REFERENCE_SIDE, DetailPicture, Reference, Side
+
+__all__ = ["REFERENCE_SIDE", "Design", "DetailPicture", "Reference", "Side"]
