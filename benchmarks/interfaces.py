@@ -1,20 +1,17 @@
 """Time each feature through command, API and page, at two sizes, on generated photos."""
 
 import argparse
-import http.client
 import json
 import shutil
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.product import Product
+from benchmarks.product import Api, Product, report
 from classifier.demo_files import write_catalog, write_photos
 from classifier.vision import specimens
 from idcurate.core.progress import Progress
@@ -62,26 +59,8 @@ def time_commands(product: Product, folder: Path, catalog: Path) -> None:
         print(f"  {name:24} {run.seconds:7.1f} s {run.peak_megabytes:6.0f} MB", flush=True)
 
 
-def report(name: str, milliseconds: list[float]) -> None:
-    median, slow = statistics.median(milliseconds), statistics.quantiles(milliseconds, n=20)[-1]
-    print(f"  {name:24} {median:7.1f} ms, p95 {slow:.1f} ms", flush=True)
-
-
-def time_api(address: str, token: str, photo: Path) -> None:
-    connection = http.client.HTTPConnection(urlsplit(address).netloc)
-    times: dict[str, list[float]] = {}
-
-    def call(name: str, method: str, path: str, body: bytes = b"", kind: str = "") -> bytes:
-        headers = {"Authorization": f"Token {token}", "Content-Type": kind or "application/json"}
-        started = time.perf_counter()
-        connection.request(method, f"/api/v1/{path}", body, headers)
-        response = connection.getresponse()
-        data = response.read()
-        times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
-        if response.status != 200:
-            raise RuntimeError(f"{path} answered {response.status}")
-        return data
-
+def time_api(api: Api, photo: Path) -> None:
+    call = api.call
     head = b'--edge\r\nContent-Disposition: form-data; name="file"; filename="a.jpg"\r\n\r\n'
     form = head + photo.read_bytes() + b"\r\n--edge--\r\n"
     for _ in range(REQUESTS):
@@ -94,7 +73,7 @@ def time_api(address: str, token: str, photo: Path) -> None:
         call("API filtered list", "GET", f"datasets/heap/scans/?suggested={label}&limit=20")
         call("API search", "GET", f"designs/?q={label[:5]}&limit=20")
         call("API identify", "POST", "identify/", form, "multipart/form-data; boundary=edge")
-    for name, milliseconds in times.items():
+    for name, milliseconds in api.times.items():
         report(name, milliseconds)
 
 
@@ -143,9 +122,8 @@ def main() -> None:
             make_heap(folder, photos, size)
             product = Product(folder / "home")
             time_commands(product, folder, catalog)
-            token = product.run("create_token", "script", "--role", "admin").lines[0]["token"]
             with product.serving() as server:
-                time_api(server["address"], token, paths[0])
+                time_api(Api(product, server["address"]), paths[0])
                 time_pages(server)
 
 

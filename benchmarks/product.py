@@ -1,8 +1,10 @@
 """Run the product as its users do, and time it."""
 
+import http.client
 import json
 import os
 import signal
+import statistics
 import subprocess
 import sys
 import time
@@ -11,6 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 MANAGE = [sys.executable, str(Path(__file__).parent.parent / "manage.py")]
 
@@ -54,3 +57,33 @@ class Product:
     def _process(self, *arguments: object) -> subprocess.Popen[bytes]:
         command = [*MANAGE, *map(str, arguments), "--json"]
         return subprocess.Popen(command, env=self._env, stdout=subprocess.PIPE)
+
+
+class Api:
+    """Calls a running product as a superuser, and keeps each call's milliseconds by name."""
+
+    def __init__(self, product: Product, address: str) -> None:
+        self._token = product.run("create_token", "script", "--role", "admin").lines[0]["token"]
+        self._connection = http.client.HTTPConnection(urlsplit(address).netloc)
+        self.times: dict[str, list[float]] = {}
+
+    def call(self, name: str, method: str, path: str, body: bytes = b"", kind: str = "") -> bytes:
+        headers = {
+            "Authorization": f"Token {self._token}",
+            "Content-Type": kind or "application/json",
+        }
+        started = time.perf_counter()
+        self._connection.request(method, f"/api/v1/{path}", body, headers)
+        response = self._connection.getresponse()
+        data = response.read()
+        self.times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
+        if response.status != 200:
+            raise RuntimeError(f"{path} answered {response.status}")
+        return data
+
+
+def report(name: str, milliseconds: list[float]) -> float:
+    """Prints the median and the 95th percentile, and returns the latter."""
+    median, slow = statistics.median(milliseconds), statistics.quantiles(milliseconds, n=20)[-1]
+    print(f"  {name:24} {median:7.1f} ms, p95 {slow:.1f} ms", flush=True)
+    return slow

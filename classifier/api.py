@@ -1,5 +1,7 @@
 """Endpoints that run or train a method."""
 
+from typing import Any
+
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -10,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from classifier.identifying import MAX_TOP, identify_picture, load_method
+from classifier.lookalikes import lookalikes
 from classifier.methods import METHODS
 from classifier.models import ModelVersion
 from classifier.registry import switch_to
@@ -23,6 +26,8 @@ from idcurate.core.web import user_of, validated
 from labeler import datasets
 from labeler.api.representation import GuessSerializer, QuadField
 from labeler.suggestions import TOP
+from prado.api.representation import ReferenceSerializer
+from prado.catalog import design_or_404
 
 
 class IdentifySerializer(serializers.Serializer[None]):
@@ -103,3 +108,20 @@ def activate_model(request: Request, pk: int) -> Response:
     return accepted(
         switch_to(get_object_or_404(ModelVersion, pk=pk, dataset__in=administered), user)
     )
+
+
+class LookalikeSerializer(serializers.Serializer[Any]):
+    code = serializers.CharField(source="other.design.code")
+    title = serializers.CharField(source="other.design.title")
+    own = ReferenceSerializer()
+    other = ReferenceSerializer()
+    regions = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()),
+        help_text="Left, top, right and bottom, as shares of the other picture's size",
+    )
+
+
+@extend_schema(responses=LookalikeSerializer(many=True))
+@api_view(["GET"])
+def design_lookalikes(request: Request, code: str) -> Response:
+    return Response(LookalikeSerializer(lookalikes(design_or_404(code)), many=True).data)

@@ -22,6 +22,8 @@ from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from prado.models import Reference
 
+FEWEST_KEYPOINTS = 12
+
 
 def update(progress: Progress) -> dict[str, int]:
     """Describe new references, and build a new base once they are too many to search flat."""
@@ -63,14 +65,19 @@ def _features(reference: Reference) -> ReferenceFeatures:
         return describe(reference.picture()).to_bytes()
 
     version = f"{FEATURES_VERSION} {reference.sha256}"
-    return ReferenceFeatures.from_bytes(files.cached(reference.features_file, version, compute))
+    return ReferenceFeatures.from_bytes(
+        files.cached(f"{reference.file}.features", version, compute)
+    )
 
 
 def _described(
     progress: Progress, references: list[Reference]
 ) -> Iterator[tuple[int, ReferenceFeatures]]:
     described = parallel_map(lambda each: (each.pk, _features(each)), references)
-    yield from progress.track("Describing references", described, len(references))
+    for pk, features in progress.track("Describing references", described, len(references)):
+        if len(features.keypoints.frames) < FEWEST_KEYPOINTS:
+            Reference.objects.filter(pk=pk).update(is_blank=True)
+        yield pk, features
 
 
 def _publish(progress: Progress, references: list[Reference]) -> None:

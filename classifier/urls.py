@@ -6,5 +6,6 @@ api = [
     path("identify/", endpoints.identify, name="identify"),
     path("datasets/<str:name>/jobs/", endpoints.start_job, name="dataset-jobs"),
     path("datasets/<str:name>/models/", endpoints.ModelList.as_view(), name="models"),
+    path("designs/<str:code>/lookalikes/", endpoints.design_lookalikes, name="lookalikes"),
     path("models/<int:pk>/activate/", endpoints.activate_model, name="activate-model"),
 ]

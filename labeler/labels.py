@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from idcurate.core.errors import ConflictError, UsageError
+from idcurate.core.errors import ConflictError
 from idcurate.core.models import User
 from idcurate.core.text import same_key
 from labeler.models import Label, Scan
 from labeler.promotion import demote
-from prado.catalog import find_design
+from prado import catalog
 
 
 @dataclass(frozen=True)
@@ -23,9 +23,7 @@ class Decision:
         """From a design's code, `noprado` or `nodocument`."""
         if same_key(label) in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT):
             return cls(same_key(label), None, side)
-        if design := find_design(label):
-            return cls(Label.Kind.DESIGN, design.resolved().pk, side)
-        raise UsageError(f"The catalog has no design '{label}'.")
+        return cls(Label.Kind.DESIGN, catalog.named(label).resolved().pk, side)
 
 
 @transaction.atomic

@@ -2,7 +2,6 @@
 
 import hashlib
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from idcurate.core import files
@@ -41,9 +40,7 @@ def promote(scan: Scan) -> None:
 
 def demote(scan: Scan) -> None:
     if reference := scan.promoted_to:
-        stored = [reference.file, reference.features_file]
         reference.delete()
         scan.promoted_to = None
-        for name in stored:
-            default_storage.delete(name)
+        files.delete_with_caches(reference.file)
         start_job("suggest", scan.dataset)

@@ -22,6 +22,7 @@ api = [
     path("datasets/<str:name>/scans/", scans.scan_list, name="scans"),
     path("datasets/<str:name>/next/", scans.next_scan, name="next"),
     path("datasets/<str:name>/leases/", scans.release, name="leases"),
+    path("designs/<str:code>/usage/", datasets.design_usage, name="design-usage"),
     path("exports/<int:pk>/", exports.ExportFile.as_view(), name="export"),
     path("scans/<int:pk>/", scans.detail, name="scan"),
     path("scans/<int:pk>/label/", scans.label, name="scan-label"),

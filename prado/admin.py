@@ -1,50 +1,149 @@
+from collections.abc import Callable
 from typing import Any
 
-from django.contrib import admin
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ActionForm
+from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
 
 from idcurate.core.admin import StaffAdmin
-from prado import catalog
-from prado.models import Design, Reference
+from idcurate.core.errors import ConflictError, UsageError
+from idcurate.core.text import search_key
+from prado import catalog, editing, health
+from prado.explorer import STATES
+from prado.models import Design, DetailPicture, Reference
 
 
-class ReferenceInline(admin.TabularInline[Reference, Design]):
-    model = Reference
-    fk_name = "origin"
-    fields = ["picture", "side"]
+class PictureInline(admin.TabularInline[Any, Design]):
+    """Read-only: a design's own page changes its pictures."""
+
+    image_route: str
     readonly_fields = ["picture"]
-    max_num = 0
+
+    def picture(self, picture: Model) -> str:
+        if picture.pk is None:  # the blank row that every inline renders
+            return ""
+        url = reverse(self.image_route, args=[picture.pk])
+        return format_html('<img src="{}" width="240" alt="">', url)
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return obj is not None
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    has_add_permission = has_delete_permission = has_change_permission
+
+
+class ReferenceInline(PictureInline):
+    model, fk_name, image_route = Reference, "design", "api:reference-image"
+    fields = ["picture", "side", "caption", "is_thumbnail"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Reference]:
         return catalog.shared_references()
 
-    def picture(self, reference: Reference) -> str:
-        if reference.pk is None:  # the blank row that every inline renders
-            return ""
-        url = reverse("api:reference-image", args=[reference.pk])
-        return format_html('<img src="{}" width="300" alt="">', url)
 
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return request.user.is_staff
+class DetailPictureInline(PictureInline):
+    model, image_route = DetailPicture, "api:detail-image"
+    fields = ["picture", "is_feature", "section", "caption", "light", "remark"]
 
-    has_delete_permission = has_change_permission
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(state, state.capitalize()) for state in STATES]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Design]) -> QuerySet[Design]:
+        state = STATES.get(self.value() or "")
+        return queryset.filter(state) if state else queryset
+
+
+class HealthFilter(admin.SimpleListFilter):
+    title = parameter_name = "health"
+    faults = {**health.FAULTS, "identical_pictures": health.with_shared_pictures}
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(fault, fault.replace("_", " ").capitalize()) for fault in self.faults]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Design]) -> QuerySet[Design]:
+        find = self.faults.get(self.value() or "")
+        return queryset.filter(pk__in=find()) if find else queryset
+
+
+class DesignForm(forms.ModelForm[Design]):
+    def clean_code(self) -> str:
+        try:
+            return editing.new_code(self.cleaned_data["code"])
+        except UsageError as error:
+            raise forms.ValidationError(str(error)) from error
+
+
+class MergeForm(ActionForm):
+    into = forms.CharField(required=False, label="Code to merge into")
 
 
 @admin.register(Design)
 class DesignAdmin(StaffAdmin):
-    list_display = ["code", "title", "issuer", "year"]
-    list_filter = ["category"]
+    form, action_form = DesignForm, MergeForm
+    list_display = ["code", "title", "issuer", "year", "state"]
+    list_filter = [StateFilter, HealthFilter, "category"]
+    list_select_related = ["merged_into"]
     search_fields = ["search_text"]
-    readonly_fields = ["code"]
     ordering = ["key"]
-    inlines = [ReferenceInline]
+    inlines = [ReferenceInline, DetailPictureInline]
+    actions = ["merge", "unmerge", "retire", "restore"]
+
+    def state(self, design: Design) -> str:
+        if design.merged_into:
+            return f"merged into {design.merged_into}"
+        return "retired" if design.retired else "withdrawn" if design.withdrawn else "current"
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.is_staff
 
-    def save_related(self, *args: Any, **kwargs: Any) -> None:
-        super().save_related(*args, **kwargs)
-        catalog.announce_change()
+    has_add_permission = has_change_permission
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Design | None = None) -> list[str]:
+        return ["code", "merged_into", "withdrawn"] if obj else []
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Design], search_term: str
+    ) -> tuple[QuerySet[Design], bool]:
+        return super().get_search_results(request, queryset, search_key(search_term))
+
+    def save_model(self, request: HttpRequest, obj: Design, form: Any, change: bool) -> None:
+        editing.update(obj)
+
+    @admin.action(description="Merge")
+    def merge(self, request: HttpRequest, queryset: QuerySet[Design]) -> None:
+        into = request.POST.get("into", "")
+        self._each(request, queryset, lambda design: editing.merge(design, catalog.named(into)))
+
+    @admin.action(description="Undo the merge")
+    def unmerge(self, request: HttpRequest, queryset: QuerySet[Design]) -> None:
+        self._each(request, queryset, editing.unmerge)
+
+    @admin.action(description="Retire")
+    def retire(self, request: HttpRequest, queryset: QuerySet[Design]) -> None:
+        self._each(request, queryset, lambda design: editing.update(design, retired=True))
+
+    @admin.action(description="Restore")
+    def restore(self, request: HttpRequest, queryset: QuerySet[Design]) -> None:
+        self._each(request, queryset, lambda design: editing.update(design, retired=False))
+
+    def _each(
+        self, request: HttpRequest, designs: QuerySet[Design], change: Callable[[Design], object]
+    ) -> None:
+        try:
+            with transaction.atomic():
+                for design in designs:
+                    change(design)
+        except (UsageError, ConflictError) as error:
+            self.message_user(request, f"Nothing was changed. {error}", messages.ERROR)
+        else:
+            self.message_user(request, f"Designs changed: {len(designs)}.")

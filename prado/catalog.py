@@ -1,12 +1,12 @@
 """Look designs and references up."""
 
 from django.db.models import Prefetch, Q, QuerySet
+from django.shortcuts import get_object_or_404
 
 from idcurate.core import jobs
-from idcurate.core.text import same_key, search_key
+from idcurate.core.errors import UsageError
+from idcurate.core.text import same_key
 from prado.models import Design, Reference
-
-MAX_SEARCH_WORDS = 12
 
 
 def references_for(dataset_id: int | None) -> QuerySet[Reference]:
@@ -35,12 +35,14 @@ def find_design(code: str) -> Design | None:
     return Design.objects.filter(key=same_key(code)).first()
 
 
-def search(text: str) -> QuerySet[Design]:
-    """Designs that hold every word, whatever its case and accents; matching codes come first."""
-    designs = designs_with_references()
-    for word in search_key(text).split()[:MAX_SEARCH_WORDS]:
-        designs = designs.filter(search_text__contains=word)
-    return designs.alias(by_code=Q(key__startswith=same_key(text))).order_by("-by_code", "key")
+def named(code: str) -> Design:
+    if design := find_design(code):
+        return design
+    raise UsageError(f"The catalog has no design '{code}'.")
+
+
+def design_or_404(code: str) -> Design:
+    return get_object_or_404(designs_with_references(), key=same_key(code))
 
 
 def announce_change() -> None:

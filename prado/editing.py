@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from idcurate.core import hooks
+from idcurate.core import files, hooks
 from idcurate.core.errors import BadFileError, ConflictError, UsageError
 from prado.catalog import announce_change, find_design
 from prado.codes import parse_reference_name
@@ -79,6 +79,14 @@ def set_aside(reference: Reference) -> None:
     )
     reference.delete()
     announce_change()
+
+
+def delete_picture(picture: DetailPicture) -> None:
+    """With its file and what was cached of it, unless another design has the same picture."""
+    picture.delete()
+    same = {"sha256": picture.sha256, "file": picture.file}
+    if not any(kind.objects.filter(**same).exists() for kind in (Reference, DetailPicture)):
+        files.delete_with_caches(picture.file)
 
 
 def _redirect(design: Design, target: Design | None) -> None:

@@ -24,6 +24,8 @@ ROUTES = {
     "logout": ("", {"post": OUTSIDER}),
     "password": ("", {"get": OUTSIDER}),
     "design": ("design", {"get": OUTSIDER}),
+    "health": ("", {"get": OUTSIDER}),
+    "catalog-add": ("", {"get": ADMIN}),
     "catalog": ("", {"get": OUTSIDER}),
     "datasets": ("", {"get": OUTSIDER}),
     "dataset": ("dataset", {"get": ANNOTATOR}),
@@ -33,7 +35,16 @@ ROUTES = {
     "api:cancel-job": ("job", {"post": ADMIN}),
     "api:uploads": ("", {"post": OUTSIDER}),
     "api:upload-files": ("upload", {"post": ADMIN}),
-    "api:designs": ("", {"get": OUTSIDER}),
+    "api:designs": ("", {"get": OUTSIDER, "post": ADMIN}),
+    "api:design": ("design", {"get": OUTSIDER, "patch": ADMIN}),
+    "api:merge": ("design", {"put": ADMIN, "delete": ADMIN}),
+    "api:lookalikes": ("design", {"get": OUTSIDER}),
+    "api:design-usage": ("design", {"get": OUTSIDER}),
+    "api:facets": ("", {"get": OUTSIDER}),
+    "api:health": ("", {"get": OUTSIDER}),
+    "api:reference": ("reference", {"patch": ADMIN, "delete": ADMIN}),
+    "api:detail-picture": ("picture", {"put": ADMIN, "delete": ADMIN}),
+    "api:detail-image": ("picture", {"get": OUTSIDER}),
     "api:reference-image": ("reference", {"get": OUTSIDER}),
     "api:catalog-imports": ("", {"post": ADMIN}),
     "api:identify": ("", {"post": OUTSIDER}),
@@ -62,12 +73,16 @@ def things(catalog, dataset, admin, tmp_path):
     import_pictures(tmp_path, 1, CODES[:1])
     Scan.objects.update(quad=[[0, 0], [90, 0], [90, 60], [0, 60]])
     snapshot = snapshots.take(dataset)
+    reference = Reference.objects.first()
     files.write("export.zip", b"")
     sizes = {"version": 1, "trained_on": 0, "tested_on": 0, "seconds": 0, "classes": []}
     return {
         "dataset": dataset,
         "scan": Scan.objects.get(),
-        "reference": Reference.objects.first(),
+        "reference": reference,
+        "picture": reference.design.detail_pictures.create(
+            sha256=reference.sha256, file=reference.file, is_feature=False
+        ),
         "job": Job.objects.create(started_by=admin.user, title="Retrain: heap"),
         "upload": Upload.objects.create(owner=admin.user),
         "export": dataset.exports.create(snapshot=snapshot, file="export.zip", size=0, counts={}),

@@ -11,10 +11,12 @@ from classifier.vision.matcher import (
     DEFAULT_CALIBRATION,
     FEATURES_VERSION,
     Calibration,
+    Candidate,
     Entry,
     Match,
     Matcher,
 )
+from idcurate.core.geometry import Decodable
 from labeler.models import Dataset
 from labeler.suggestions import Answer
 from prado.catalog import references_for
@@ -30,7 +32,8 @@ class MatcherMethod(Method):
         entries = {row[0]: Entry(*row[2:]) for row in rows}
         self.version = version_of(FEATURES_VERSION, rows, calibration)
         self._sides = {row[0]: row[1] for row in rows}
-        self._matcher = Matcher(*index.load(entries), entries, calibration)
+        self._entries, self._index = entries, index.load(entries)
+        self._matcher = Matcher(*self._index, entries, calibration)
 
     def compute(self, question: Question) -> Answer:
         asked = (question.picture(), question.hints, question.top)
@@ -39,6 +42,12 @@ class MatcherMethod(Method):
         first, *others = map(self._as_answer, self._matcher.find_all(*asked))
         question.further += others
         return first
+
+    def mistakable_for(self, picture: Decodable, design: int, top: int) -> list[Candidate]:
+        """The designs that would be answered for a picture if its own were not in the catalog."""
+        others = {pk: entry for pk, entry in self._entries.items() if entry.design != design}
+        candidates = Matcher(*self._index, others).identify(picture, top=top).candidates
+        return [c for c in candidates if c.quad and c.score >= DEFAULT_CALIBRATION.midpoint]
 
     def _as_answer(self, match: Match) -> Answer:
         return {

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -78,6 +79,14 @@ def delete_folder(name: str) -> None:
         default_storage.delete(name)
 
 
+def delete_with_caches(name: str) -> None:
+    """What is computed from a file is kept beside it, under its name with a suffix."""
+    folder, _, own = name.rpartition("/")
+    for file in default_storage.listdir(folder)[1]:
+        if file == own or file.startswith(f"{own}."):
+            default_storage.delete(f"{folder}/{file}")
+
+
 def local_path(name: str) -> Path:
     """For what has to be mapped or handed to another process."""
     return Path(default_storage.path(name))
@@ -86,8 +95,16 @@ def local_path(name: str) -> Path:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """Inside the data folder, so that no picture strays into the system's temporary files."""
-    with tempfile.TemporaryDirectory(dir=settings.SCRATCH) as folder:
+    with tempfile.TemporaryDirectory(dir=settings.SCRATCH, prefix=f"{os.getpid()}-") as folder:
         yield Path(folder)
+
+
+def discard_scratch_of_the_dead() -> None:
+    for folder in settings.SCRATCH.glob("[0-9]*-*"):
+        try:
+            os.kill(int(folder.name.partition("-")[0]), 0)
+        except (ProcessLookupError, PermissionError):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def exclusively(name: str) -> FileLock:

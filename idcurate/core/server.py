@@ -1,5 +1,6 @@
 """Keep the web server and the workers running together, and stop them together."""
 
+import logging
 import os
 import signal
 import socket
@@ -11,8 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from django.conf import settings
+from django.db import DatabaseError
 
-from idcurate.core import jobs, uploads
+from idcurate.core import files, jobs, uploads
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import CORES
 
@@ -67,9 +69,17 @@ def supervise(children: list[subprocess.Popen[bytes]], stop: threading.Event) ->
         if any(child.poll() is not None for child in children):
             raise StoppedError("The web server or the workers stopped; see the messages above.")
         if time.monotonic() > due:
-            jobs.recover()
-            uploads.discard_old()
+            _keep_house()
             due = time.monotonic() + HOUSEKEEPING_SECONDS
+
+
+def _keep_house() -> None:
+    try:
+        jobs.recover()
+        uploads.discard_old()
+        files.discard_scratch_of_the_dead()
+    except (DatabaseError, OSError):  # a full disk or a busy database must not stop the server
+        logging.getLogger(__name__).exception("Housekeeping failed, and will be tried again")
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

@@ -7,14 +7,21 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
-from rest_framework.serializers import BaseSerializer
+from rest_framework.serializers import BaseSerializer, IntegerField, Serializer
 from rest_framework.views import APIView
 
 from idcurate.core.geometry import Pixels
 from idcurate.core.models import User
 from idcurate.core.pictures import encode_jpeg
 
-returns_jpeg = extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+
+class SizeSerializer(Serializer[None]):
+    size = IntegerField(required=False, min_value=16, max_value=4000, help_text="The long side")
+
+
+returns_jpeg = extend_schema(
+    parameters=[SizeSerializer], responses={(200, "image/jpeg"): OpenApiTypes.BINARY}
+)
 
 
 class StaffWrites(BasePermission):
@@ -34,6 +41,10 @@ def validated(form: type[BaseSerializer[Any]], data: Any, request: Request) -> d
     serializer = form(data=data, context={"request": request})
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
+
+
+def wanted_size(request: Request, default: int) -> int:
+    return int(validated(SizeSerializer, request.GET, request).get("size", default))
 
 
 def jpeg_response(pixels: Pixels) -> HttpResponse:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import generics, serializers
 from rest_framework.decorators import api_view
@@ -14,7 +14,8 @@ from idcurate.core.api import ImportSerializer, JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import StaffWrites, user_of, validated
 from labeler import datasets
-from labeler.models import Dataset
+from labeler.models import Dataset, Scan
+from prado.catalog import design_or_404
 
 
 class DatasetSerializer(serializers.Serializer[Dataset]):
@@ -59,3 +60,18 @@ def start_import(request: Request, name: str) -> Response:
     return accepted(
         uploads.start_import(upload, "import_scans", title, dataset_id=dataset.pk, **sent)
     )
+
+
+class UsageSerializer(serializers.Serializer[None]):
+    dataset = serializers.CharField()
+    scans = serializers.IntegerField()
+
+
+@extend_schema(responses=UsageSerializer(many=True))
+@api_view(["GET"])
+def design_usage(request: Request, code: str) -> Response:
+    """How many scans carry the design, in each of the caller's datasets."""
+    design, visible = design_or_404(code), datasets.visible_to(user_of(request))
+    scans = Scan.objects.filter(label__design=design, dataset__in=visible)
+    rows = scans.values_list("dataset__name").annotate(Count("pk")).order_by("dataset__name")
+    return Response([{"dataset": name, "scans": count} for name, count in rows])

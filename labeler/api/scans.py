@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from idcurate.core.geometry import flat_view
 from idcurate.core.models import Role
 from idcurate.core.rest import ById
-from idcurate.core.web import jpeg_response, returns_jpeg, user_of, validated
+from idcurate.core.web import jpeg_response, returns_jpeg, user_of, validated, wanted_size
 from labeler import promotion, queue, sheets
 from labeler.api.representation import ScanSerializer, loaded, represent, represent_one
 from labeler.datasets import dataset_for, scan_for
@@ -19,11 +19,7 @@ from labeler.filters import filtered
 from labeler.labels import Decision, set_label
 from prado.models import Side
 
-
-class SizeSerializer(serializers.Serializer[None]):
-    size = serializers.IntegerField(
-        default=1200, min_value=16, max_value=4000, help_text="Long side"
-    )
+SHOWN_AT = 1200
 
 
 class FilterSerializer(serializers.Serializer[None]):
@@ -101,21 +97,21 @@ def label(request: Request, pk: int) -> Response:
 
 
 @returns_jpeg
-@extend_schema(parameters=[SizeSerializer])
 @api_view(["GET"])
 def image(request: Request, pk: int) -> HttpResponse:
     scan = scan_for(user_of(request), pk)
-    return jpeg_response(scan.stored.picture().rgb(_size(request)))
+    return jpeg_response(scan.stored.picture().rgb(wanted_size(request, SHOWN_AT)))
 
 
 @returns_jpeg
-@extend_schema(parameters=[SizeSerializer])
 @api_view(["GET"])
 def straightened(request: Request, pk: int) -> HttpResponse:
     scan = scan_for(user_of(request), pk)
     if scan.quad is None:
         raise Http404("This scan's corners are not known.")
-    return jpeg_response(flat_view(scan.stored.picture(), scan.quad, _size(request)))
+    return jpeg_response(
+        flat_view(scan.stored.picture(), scan.quad, wanted_size(request, SHOWN_AT))
+    )
 
 
 class Promotion(APIView):
@@ -142,7 +138,3 @@ class Pairing(APIView):
     def delete(self, request: Request, pk: int) -> Response:
         sheets.unpair(scan_for(user_of(request), pk))
         return Response(represent_one(pk))
-
-
-def _size(request: Request) -> int:
-    return int(validated(SizeSerializer, request.GET, request)["size"])

@@ -122,6 +122,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("is_thumbnail", models.BooleanField(default=False)),
+                ("is_blank", models.BooleanField(default=False, editable=False)),
                 (
                     "private_to",
                     models.PositiveBigIntegerField(blank=True, db_index=True, null=True),

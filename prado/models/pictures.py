@@ -36,6 +36,8 @@ class Reference(CatalogPicture):
     design = models.ForeignKey(Design, models.CASCADE, related_name="references")
     side = models.CharField(max_length=5, choices=Side, blank=True)
     is_thumbnail = models.BooleanField(default=False)
+    # Set on indexing, where the picture is too plain to be matched.
+    is_blank = models.BooleanField(default=False, editable=False)
     # The id of the one dataset that may see and use it; empty for the shared catalog.
     private_to = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
     updated = models.DateTimeField(auto_now=True)
@@ -56,10 +58,6 @@ class Reference(CatalogPicture):
     def save(self, *args: Any, **kwargs: Any) -> None:
         self.design = self.origin.resolved()
         super().save(*args, **kwargs)
-
-    @property
-    def features_file(self) -> str:
-        return f"{self.file}.features"
 
 
 class DetailPicture(CatalogPicture):

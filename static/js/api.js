@@ -21,8 +21,10 @@ export async function call(method, url, body, options = {}) {
   if (response.status === 401) throw new ApiError(401, "You are logged out. Reload the page to log in.");
   if (response.ok) return response.status === 204 ? null : response.json();
   const answer = await response.json().catch(() => ({ detail: `The server answered ${response.status}.` }));
-  throw new ApiError(response.status, answer.detail ?? Object.values(answer).flat().join(" "));
+  throw new ApiError(response.status, answer.detail ?? Object.entries(answer).map(([field, faults]) => `${field}: ${faults}`).join(" "));
 }
 
 export const get = (url) => call("GET", url);
-export const searchUrl = (text, limit) => `${API}designs/?${new URLSearchParams({ q: text, limit })}`;
+export const searchUrl = (filters) => `${API}designs/?${new URLSearchParams(filters)}`;
+export const designUrl = (code) => `/designs/${encodeURIComponent(code)}/`;
+export const designApi = (code) => API + designUrl(code).slice(1);

@@ -12,7 +12,7 @@ function verdict(scan) {
   return element("span", { class: "clipped" }, Object.keys(scan.methods).length ? guess : "No suggestion yet");
 }
 
-const load = gallery(byId("scans"), (scan) =>
+const load = gallery(byId("scans"), byId("more"), (scan) =>
   tile("a", { href: `${labeler}?scan=${scan.id}` }, `${scan.straightened ?? scan.image}?size=400`, verdict(scan), fileName(scan)),
 );
 const showScans = () => load(`${api}scans/?limit=20&${byId("show").value}`, "No scans to show.");

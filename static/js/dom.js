@@ -30,3 +30,19 @@ export function percent(probability) {
 
 const SPECIAL_LABELS = { noprado: "Not in the catalog", nodocument: "Not a document" };
 export const labelName = (label) => (Object.hasOwn(SPECIAL_LABELS, label) ? SPECIAL_LABELS[label] : label);
+
+/** Calls back with the DataTransfer. The whole page takes drops, or a near miss would leave it. */
+export function whenDropped(target, take) {
+  const bringsFiles = (event) => event.dataTransfer.types.includes("Files");
+  document.addEventListener("dragstart", (event) => event.preventDefault());
+  document.addEventListener("dragleave", () => target.classList.remove("over"));
+  document.addEventListener("dragover", (event) => {
+    event.preventDefault();
+    target.classList.toggle("over", bringsFiles(event));
+  });
+  document.addEventListener("drop", (event) => {
+    event.preventDefault();
+    target.classList.remove("over");
+    if (bringsFiles(event)) take(event.dataTransfer);
+  });
+}

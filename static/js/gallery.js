@@ -1,18 +1,18 @@
 import { get } from "./api.js";
-import { byId, element, showProblem } from "./dom.js";
+import { element, showProblem } from "./dom.js";
 
-/** Returns a function that fills `grid` from a paged list's URL, with "Show more" for the rest. */
-export function gallery(grid, tile) {
+/** Returns a function that fills `grid` from a paged list (a URL, or a promise of one page), with "Show more" for the rest. */
+export function gallery(grid, more, tilesOf) {
   let latest;
-  return async function load(url, whenEmpty, append = false) {
-    const request = (latest = get(url));
+  return async function load(source, whenEmpty, append = false) {
+    const request = (latest = typeof source === "string" ? get(source) : source);
     const page = await request.catch(showProblem);
     if (!page || request !== latest) return null;
     if (!append) grid.replaceChildren();
-    grid.append(...page.results.map(tile));
+    grid.append(...page.results.flatMap(tilesOf));
     if (!grid.children.length) grid.append(element("p", { class: "empty" }, whenEmpty));
-    byId("more").hidden = !page.next;
-    byId("more").onclick = () => load(new URL(page.next).pathname + new URL(page.next).search, whenEmpty, true);
+    more.hidden = !page.next;
+    more.onclick = () => load(new URL(page.next).pathname + new URL(page.next).search, whenEmpty, true);
     return page;
   };
 }

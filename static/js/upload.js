@@ -1,6 +1,6 @@
 // Takes dropped or chosen files and folders, sends them in batches and follows their import.
 import { API, call } from "./api.js";
-import { byId } from "./dom.js";
+import { byId, whenDropped } from "./dom.js";
 import { JobBox } from "./job.js";
 
 const BATCH_FILES = 50;
@@ -18,7 +18,7 @@ export function acceptUploads(startImport, onDone) {
     box.draw({ state: "running", step: "Looking through the files" });
     await box.run(async () => startImport(await send(await findFiles(), box)));
     zone.inert = false;
-    onDone();
+    onDone?.();
   }
 
   for (const input of zone.querySelectorAll("input")) {
@@ -28,20 +28,10 @@ export function acceptUploads(startImport, onDone) {
       if (files.length) take(() => files);
     });
   }
-  // The whole page takes drops: a near miss would make the browser leave for the file.
-  const bringsFiles = (event) => event.dataTransfer.types.includes("Files");
-  document.addEventListener("dragstart", (event) => event.preventDefault());
-  document.addEventListener("dragleave", () => zone.classList.remove("over"));
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    zone.classList.toggle("over", bringsFiles(event));
-  });
-  document.addEventListener("drop", (event) => {
-    event.preventDefault();
-    zone.classList.remove("over");
-    const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
-    const dropped = items.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-    if (dropped.length) take(() => filesIn(dropped));
+  whenDropped(zone, ({ items }) => {
+    const files = [...items].filter((item) => item.kind === "file");
+    const dropped = files.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+    take(() => filesIn(dropped));
   });
 }
 
@@ -62,7 +52,8 @@ async function filesIn(entries, found = []) {
   return found;
 }
 
-async function send(files, box) {
+/** Returns the upload's id. */
+export async function send(files, box) {
   const stay = (event) => event.preventDefault();
   addEventListener("beforeunload", stay);
   try {

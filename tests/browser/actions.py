@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 def drop(page, *paths):
     """A real drag from the file manager, so folders arrive as they do for users."""
-    box = page.locator("#dropzone").bounding_box()
+    box = page.locator("#dropzone, #explorer").bounding_box()
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
     devtools = page.context.new_cdp_session(page)
     for step in ("dragEnter", "dragOver", "drop"):

@@ -24,9 +24,12 @@ LONG = 300_000
 
 def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
     page.get_by_role("link", name="Catalog", exact=True).click()
+    page.get_by_role("link", name="Add designs").click()
+    page.wait_for_load_state()
     drop(page, catalog_folder)
     expect(page.locator("#import-job")).to_contain_text(f"added: {len(DESIGNS)}")
-    expect(page.locator("#designs")).to_contain_text(DESIGNS[0].title)
+    page.get_by_role("link", name="Explorer").click()
+    expect(page.locator("#explorer")).to_contain_text(DESIGNS[0].title)
 
     page.get_by_role("link", name="Datasets").click()
     page.get_by_label("Name of a new dataset").fill("Büro 7")

@@ -1,6 +1,7 @@
 // What the labeler's keys and buttons do.
 import { API, call, get, searchUrl } from "../api.js";
 import { byId, pause, showProblem } from "../dom.js";
+import { Explorer, sidesOf } from "../explorer.js";
 import { Outbox } from "./outbox.js";
 import { loadScan, Queue } from "./queue.js";
 import * as view from "./view.js";
@@ -14,6 +15,7 @@ const searchBox = byId("search");
 const outbox = new Outbox(outboxPrefix, { saved, refused, changed: view.drawSaving });
 const queue = new Queue(api, (id) => outbox.holds(id));
 
+let explorer;
 let options = [];
 let selected = -1;
 let shownAt = 0;
@@ -61,18 +63,10 @@ function onEnter() {
 async function search() {
   const [scan, text] = [queue.current, searchBox.value];
   if (!isSearching()) return offerSuggestions();
-  const { results } = await get(searchUrl(text, 20));
+  const { results } = await get(searchUrl({ q: text, limit: 20 }));
   if (scan !== queue.current || text !== searchBox.value) return;
   const likelySide = scan.side || scan.suggestions[0]?.side;
-  offer(results.flatMap((design) => optionsOf(design, likelySide)), 0);
-}
-
-function optionsOf({ code, title, issuer, issuer_name, year, references }, likelySide) {
-  const sides = new Map(references.toReversed().map(({ side, image }) => [side, image]));
-  if (!sides.size) sides.set("", null);
-  return [...sides]
-    .sort(([a], [b]) => (b === likelySide) - (a === likelySide) || a.localeCompare(b))
-    .map(([side, thumbnail]) => ({ label: code, side, title, issuer: issuer_name || issuer, year, thumbnail }));
+  offer(results.flatMap((design) => sidesOf(design, likelySide)), 0);
 }
 
 function decide(decision) {
@@ -164,6 +158,11 @@ const actions = {
   down: () => select(Math.min(selected + 1, options.length - 1)),
   up: () => select(Math.max(selected - 1, 0)),
   promote: () => change(queue.current.promoted ? "DELETE" : "PUT", "reference"),
+  explore() {
+    const panel = byId("explorer");
+    panel.hidden = !panel.hidden;
+    explorer ??= new Explorer(panel, { onPick: decide });
+  },
   again: () => queue.release().then(forward),
   leaveSearch() {
     searchBox.value = "";
@@ -173,7 +172,7 @@ const actions = {
 };
 
 const KEYS_ANYWHERE = { Enter: "accept", ArrowDown: "down", ArrowUp: "up", Escape: "leaveSearch" };
-const KEYS = { ...KEYS_ANYWHERE, ArrowLeft: "back", ArrowRight: "skip", 0: "unlisted", "-": "noDocument", "/": "search" };
+const KEYS = { ...KEYS_ANYWHERE, ArrowLeft: "back", ArrowRight: "skip", 0: "unlisted", "-": "noDocument", "/": "search", "+": "explore" };
 
 async function perform(action) {
   try {
@@ -185,6 +184,7 @@ async function perform(action) {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target.matches(".explorer :is(input, select)")) return;
   if (event.key === "Enter" && event.target.closest("a, button")) return;
   const inSearch = event.target === searchBox;
   const name = (inSearch ? KEYS_ANYWHERE : KEYS)[event.key];

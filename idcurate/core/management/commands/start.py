@@ -1,5 +1,6 @@
 import os
 import secrets
+import shlex
 import socket
 import sys
 import webbrowser
@@ -43,7 +44,8 @@ class Command(ProductCommand):
                 server.supervise(children, stop)
 
     def describe(self, line: Line) -> str:
-        reset = f"IDCURATE_HOME={line['home']} idcurate changepassword {line['user']}"
+        command = shlex.join([sys.executable, "-m", "idcurate", "changepassword", line["user"]])
+        reset = f"IDCURATE_HOME={shlex.quote(line['home'])} {command}"
         return (
             f"\nidcurate is running at {line['address']}\n"
             f"  User:     {line['user']}\n"
