@@ -17,7 +17,7 @@ def promote(scan: Scan) -> None:
     label = scan.label
     if scan.promoted_to_id:
         return
-    if not (label and label.checked and label.design_id):
+    if not (label and label.checked and label.origin_id):
         raise UsageError("Only a scan with a checked design can become a reference.")
     if scan.quad is None:
         raise UsageError("This scan's corners were not found, so it cannot be straightened.")
