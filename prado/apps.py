@@ -9,3 +9,4 @@ class PradoConfig(AppConfig):
         from idcurate.core import jobs
 
         jobs.register("import_catalog", "prado.importing.import_upload")
+        jobs.register("scrape_prado", "prado.scraping.crawl.scrape_job")

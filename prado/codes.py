@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from idcurate.core.errors import BadFileError
+from idcurate.core.errors import BadFileError, UsageError
 from idcurate.core.text import same_key
 
 # Labels that are not designs, so no design may have them as its code.
@@ -12,7 +12,10 @@ NOT_IN_CATALOG, NOT_A_DOCUMENT = "noprado", "nodocument"
 MAX_CODE_LENGTH = 120
 
 PRADO_CODE = re.compile(r"(?P<issuer>[A-Z]{3})-(?P<category>[A-Z])(?P<type>[A-Z]?)-\d+", re.A)
-_PRADO_STEM = re.compile(rf"(?P<code>{PRADO_CODE.pattern})([_ ].*)?", re.A | re.I)
+_PRADO_STEM = re.compile(rf"(?P<code>{PRADO_CODE.pattern})(?P<rest>[_ ].*)?", re.A | re.I)
+_NUMBER = re.compile(
+    r"_(?P<number>\d{1,20})(?P<thumbnail>_thumb|_archived)?( ?\(\d+\))?", re.A | re.I
+)
 _SIDE_SUFFIX = re.compile(r"(?P<rest>.+)_(?P<side>recto|verso)", re.I)
 
 
@@ -20,6 +23,9 @@ _SIDE_SUFFIX = re.compile(r"(?P<rest>.+)_(?P<side>recto|verso)", re.I)
 class ReferenceName:
     code: str
     side: str
+    # PRADO's image number.
+    number: str = ""
+    is_thumbnail: bool = False
 
 
 def parse_reference_name(stem: str) -> ReferenceName:
@@ -28,7 +34,10 @@ def parse_reference_name(stem: str) -> ReferenceName:
     if sided := _SIDE_SUFFIX.fullmatch(stem):
         stem, side = sided["rest"].strip(), sided["side"].lower()
     if prado := _PRADO_STEM.fullmatch(stem):
-        return ReferenceName(prado["code"].upper(), side)
+        code = prado["code"].upper()
+        if image := _NUMBER.fullmatch(prado["rest"] or ""):
+            return ReferenceName(code, side, image["number"], bool(image["thumbnail"]))
+        return ReferenceName(code, side)
     if same_key(stem) in (NOT_IN_CATALOG, NOT_A_DOCUMENT):
         raise BadFileError(f"'{stem}' is a label of its own and cannot name a design.")
     # A code becomes a folder in exports, and Keras passes over folders that start with a dot.
@@ -37,3 +46,14 @@ def parse_reference_name(stem: str) -> ReferenceName:
     if len(stem.encode()) > MAX_CODE_LENGTH:
         raise BadFileError(f"Its name is too long for a design's code ({MAX_CODE_LENGTH} bytes).")
     return ReferenceName(stem, side)
+
+
+def checked_code(code: str) -> str:
+    """The code as it will be stored, if a picture's file name could also give it."""
+    try:
+        name = parse_reference_name(code)
+    except BadFileError as error:
+        raise UsageError(f"'{code}' cannot be a code. {error}") from error
+    if name.side or "/" in code or len(name.code) < len(code.strip()):
+        raise UsageError("A code holds no slash, and no side or number after it.")
+    return name.code

@@ -1,105 +1,124 @@
-"""Bring reference pictures into the catalog."""
+"""Bring reference pictures, saved PRADO pages and catalog archives into the catalog."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypedDict
+from pathlib import PurePosixPath
+from typing import Any
 
 from django.db import transaction
 
-from idcurate.core import files, jobs, uploads
+from idcurate.core import uploads
 from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.inputs import Batch, InputFile
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
-from prado.catalog import announce_change, find_design
+from prado.album import Album
+from prado.archive_format import MANIFEST
+from prado.archive_import import read_archive
+from prado.bundles import Bundle, path_key
 from prado.codes import ReferenceName, parse_reference_name
 from prado.details import apply_details
-from prado.models import Design
-
-
-class CatalogImport(TypedDict):
-    added: int
-    changed: int
-    unchanged: int
-    failed: list[Failure]
+from prado.pages import ParsedPicture
+from prado.pages.saved import is_saved_page
+from prado.picture_files import PictureFile, keep
+from prado.saved_pages import read_saved
+from prado.storing import CatalogImport, Tally, publish
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _Named:
+    """A picture whose own name says what it is."""
+
     name: ReferenceName
-    sha256: str
-    file: str
+    file: PictureFile
+
+
+@dataclass(frozen=True)
+class _Claimed:
+    """A picture that a bundle asked for, or why it is unusable."""
+
+    key: str
+    file: PictureFile | str
 
 
 def import_catalog(progress: Progress, batch: Batch) -> CatalogImport:
     """Counts are of designs. Returns once the matcher can find them."""
-    seen: set[int] = set()
-    added: set[int] = set()
-    changed: set[int] = set()
-    failed: list[Failure] = []
-    tables: list[InputFile] = []
-    outcomes = progress.track("Reading references", parallel_map(_store, batch), batch.size)
-    for group in batched(outcomes, 50):
+    # Pages come first because only they can tell a saved logo from a design named "logo".
+    found = parallel_map(_read_bundle, batch.select(_describes_designs))
+    bundles = list(progress.track("Looking for pages", found))
+    tally, tables, kept = Tally(), [], {}
+    sorter = _Sorter(bundles)
+    outcomes = parallel_map(sorter.sort, batch)
+    for group in batched(progress.track("Reading references", outcomes, batch.size), 50):
         with transaction.atomic():
             for outcome in group:
-                if isinstance(outcome, _Stored):
-                    design, is_new = _design_for(outcome.name.code)
-                    seen.add(design.pk)
-                    if _add_reference(design, outcome):
-                        (added if is_new else changed).add(design.pk)
+                if isinstance(outcome, _Named):
+                    _add_reference(tally, outcome)
+                elif isinstance(outcome, _Claimed):
+                    kept[outcome.key] = outcome.file
                 elif isinstance(outcome, InputFile):
                     tables.append(outcome)
                 elif outcome:
-                    failed.append(outcome)
+                    tally.failed.append(outcome)
+    for bundle in progress.track("Storing designs", bundles, len(bundles)):
+        if not sorter.is_framed(bundle):
+            bundle.store(progress, tally, kept)
     for table in tables:
-        for design_id, differs in apply_details(table, failed).items():
-            (changed if differs else seen).add(design_id)
-    jobs.run_now("update_index", progress)
-    if added or changed:
-        announce_change()
-    return {
-        "added": len(added),
-        "changed": len(changed - added),
-        "unchanged": len(seen - changed - added),
-        "failed": failed,
-    }
+        for design_id, differs in apply_details(table, tally.failed).items():
+            tally.note(design_id, differs)
+    publish(progress, bool(tally.added or tally.changed))
+    return tally.counts()
 
 
 def import_upload(progress: Progress, upload_id: str) -> dict[str, Any]:
     return uploads.consume(upload_id, partial(import_catalog, progress))
 
 
-def _store(file: InputFile) -> _Stored | InputFile | Failure | None:
-    if file.is_table("catalog"):
-        return file
-    try:
-        pictures = file.pictures()
-        if not pictures:
+def _describes_designs(path: PurePosixPath, head: bytes) -> bool:
+    return path.name == MANIFEST or is_saved_page(path, head)
+
+
+def _read_bundle(file: InputFile) -> Bundle:
+    return read_archive(file) if file.path.name == MANIFEST else read_saved(file)
+
+
+class _Sorter:
+    """Decides what each file is, and keeps the pictures. It runs in worker processes."""
+
+    def __init__(self, bundles: list[Bundle]) -> None:
+        self._names = {bundle.name for bundle in bundles}
+        self._folders = {folder for bundle in bundles for folder in bundle.folders}
+        self._wanted = {key: small for each in bundles for key, small in each.wanted.items()}
+
+    def sort(self, file: InputFile) -> _Named | _Claimed | InputFile | Failure | None:
+        if (key := path_key(file.name)) in self._wanted:
+            try:
+                return _Claimed(key, file.problem or keep(file.data, self._wanted[key]))
+            except BadFileError as error:
+                return _Claimed(key, str(error))
+        if file.name in self._names or self._claims_on(file.name):
             return None
-        if len(pictures) > 1:
-            raise BadFileError(f"It has {len(pictures)} pages, and a reference is one picture.")
-        name = parse_reference_name(file.path.stem)
-        pictures[0].gray(64)
-    except BadFileError as error:
-        return {"file": file.name, "reason": str(error)}
-    sha256 = hashlib.sha256(file.data).hexdigest()
-    return _Stored(name, sha256, files.write_once("references", sha256, file.data))
+        if file.is_table("catalog"):
+            return file
+        try:
+            if not file.pictures():
+                return None
+            name = parse_reference_name(file.path.stem)
+            return _Named(name, keep(file.data, name.is_thumbnail))
+        except BadFileError as error:
+            return {"file": file.name, "reason": str(error)}
+
+    def is_framed(self, bundle: Bundle) -> bool:
+        """A browser saves each frame of a page as a page of its own, in that page's folder."""
+        return bool(bundle.problem and self._claims_on(bundle.name) - bundle.folders)
+
+    def _claims_on(self, name: str) -> set[str]:
+        return self._folders.intersection(map(str, PurePosixPath(path_key(name)).parents))
 
 
-def _design_for(code: str) -> tuple[Design, bool]:
-    if design := find_design(code):
-        return design, False
-    return Design.objects.create(code=code), True
-
-
-def _add_reference(design: Design, stored: _Stored) -> bool:
-    side = stored.name.side
-    reference, is_new = design.own_references.get_or_create(
-        sha256=stored.sha256, private_to=None, defaults={"file": stored.file, "side": side}
-    )
-    if side and side != reference.side:
-        reference.side = side
-        reference.save()
-        return True
-    return is_new
+def _add_reference(tally: Tally, named: _Named) -> None:
+    name = named.name
+    album = Album(tally.design(name.code))
+    picture = ParsedPicture(name.number, is_thumbnail=name.is_thumbnail, side=name.side)
+    album.place(picture, named.file)
+    tally.note(album.design.pk, album.changed)

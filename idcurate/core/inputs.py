@@ -34,6 +34,8 @@ READ_ERRORS = (
 )
 
 Opener = Callable[[], IO[bytes]]
+# Decides by a file's name and first bytes whether the rest is read.
+Wanted = Callable[[PurePosixPath, bytes], bool]
 
 
 @dataclass(frozen=True)
@@ -92,8 +94,15 @@ class Batch:
         )
 
     def __iter__(self) -> Iterator[InputFile]:
+        return self._walk(lambda path, head: True)
+
+    def select(self, wanted: Wanted) -> Iterator[InputFile]:
+        """A quick look ahead. What cannot be read is left for the full walk to report."""
+        return (file for file in self._walk(wanted) if not (file.problem or _is_litter(file.path)))
+
+    def _walk(self, wanted: Wanted) -> Iterator[InputFile]:
         for root in self._roots:
-            yield from _unpack(root.name, root.open, 0, None)
+            yield from _unpack(root.name, root.open, wanted, 0, None)
 
 
 def read_file(path: str) -> InputFile:
@@ -136,14 +145,17 @@ class _Allowance:
             raise BadFileError(f"The archive unpacks to over {MAX_EXPANSION} times its size.")
 
 
-def _unpack(name: str, opener: Opener, depth: int, left: _Allowance | None) -> Iterator[InputFile]:
+def _unpack(
+    name: str, opener: Opener, wanted: Wanted, depth: int, left: _Allowance | None
+) -> Iterator[InputFile]:
     name = os.fsencode(name).decode(errors="replace").replace("\0", "")
     try:
         with opener() as stream:
             head = stream.read(512)
             is_zip = head.startswith(ZIP_MAGIC) and Path(name).suffix.lower() not in OFFICE_FILES
             if not (is_zip or head.startswith(COMPRESSED_MAGIC) or head[257:262] == b"ustar"):
-                yield InputFile(name, _read_rest(head, stream))
+                if wanted(PurePosixPath(name), head):
+                    yield InputFile(name, _read_rest(head, stream))
                 return
             if depth >= MAX_NESTING:
                 raise BadFileError(f"Archives are nested more than {MAX_NESTING} deep.")
@@ -154,7 +166,7 @@ def _unpack(name: str, opener: Opener, depth: int, left: _Allowance | None) -> I
             for entry, size in (_zip_entries if is_zip else _tar_entries)(archive):
                 left.take(size)
                 inner = PurePosixPath(entry.name.replace("\\", "/").lstrip("/"))
-                yield from _unpack(f"{name}/{inner}", entry.open, depth + 1, left)
+                yield from _unpack(f"{name}/{inner}", entry.open, wanted, depth + 1, left)
     except BadFileError as error:
         yield InputFile(name, problem=str(error))
     except READ_ERRORS as error:

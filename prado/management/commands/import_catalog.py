@@ -10,7 +10,7 @@ from prado.importing import import_catalog
 
 
 class Command(ProductCommand):
-    help = "Add reference pictures to the catalog. Each file's name is its design's code."
+    help = "Add reference pictures, saved PRADO pages or a catalog archive to the catalog."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, folder or archive")
