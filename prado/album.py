@@ -29,13 +29,12 @@ def assign(row: Model, values: dict[str, Any]) -> bool:
 class Album:
     """Arrivals are compared with what the design had before, not with each other."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, is_new: bool = False) -> None:
         self.design = design
         self.changed = False
-        self.rows: list[Row] = [
-            *design.own_references.filter(private_to=None),
-            *design.detail_pictures.all(),
-        ]
+        shared = [] if is_new else list(design.own_references.filter(private_to=None))
+        self.rows: list[Row] = [] if is_new else [*shared, *design.detail_pictures.all()]
+        self._references = {each.sha256: each for each in shared}
 
     def lacks(self, picture: ParsedPicture) -> bool:
         """Whether it has no picture of that number, or only a smaller one."""
@@ -117,11 +116,11 @@ class Album:
         return row
 
     def _add_reference(self, file: PictureFile, **values: Any) -> Reference:
-        own = self.design.own_references
-        if twin := own.filter(sha256=file.sha256, private_to=None).first():
-            return twin
-        row = Reference(origin=self.design, sha256=file.sha256, file=file.name)
-        self._update(row, values)
+        row = self._references.get(file.sha256)
+        if row is None or row.pk is None:  # none, or deleted just now
+            row = Reference(origin=self.design, sha256=file.sha256, file=file.name)
+            self._update(row, values)
+            self._references[file.sha256] = row
         return row
 
     def _update(self, row: Row, values: dict[str, Any]) -> None:

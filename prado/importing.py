@@ -12,7 +12,6 @@ from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.inputs import Batch, InputFile
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
-from prado.album import Album
 from prado.archive_format import MANIFEST
 from prado.archive_import import read_archive
 from prado.bundles import Bundle, path_key
@@ -118,7 +117,7 @@ class _Sorter:
 
 def _add_reference(tally: Tally, named: _Named) -> None:
     name = named.name
-    album = Album(tally.design(name.code))
+    album = tally.album(name.code)
     picture = ParsedPicture(name.number, is_thumbnail=name.is_thumbnail, side=name.side)
     album.place(picture, named.file)
     tally.note(album.design.pk, album.changed)

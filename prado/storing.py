@@ -43,6 +43,10 @@ class Tally:
         self.seen.add(design.pk)
         return design
 
+    def album(self, code: str) -> Album:
+        added_before = len(self.added)
+        return Album(self.design(code), is_new=len(self.added) > added_before)
+
     def note(self, design_id: int, differs: bool) -> None:
         (self.changed if differs else self.seen).add(design_id)
 
@@ -68,12 +72,12 @@ def publish(progress: Progress, has_changed: bool) -> None:
 @transaction.atomic
 def store_design(tally: Tally, parsed: ParsedDesign, files: Mapping[str, PictureFile]) -> Design:
     """`files` holds those of its pictures that came with it, by image number."""
-    design = tally.design(parsed.code)
+    album = tally.album(parsed.code)
+    design = album.design
     values = {name: getattr(parsed, name) for name in (*DESCRIBING, "details")}
     if design.details and not parsed.details:  # a list only fills the document page's gaps
         values = {name: value for name, value in values.items() if not getattr(design, name)}
     differs = describe(design, values)
-    album = Album(design)
     is_settled = not parsed.details and any(row.caption for row in album.rows)
     for picture in [] if is_settled else parsed.pictures:
         album.place(picture, files.get(picture.number))

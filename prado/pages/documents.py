@@ -13,7 +13,8 @@ from prado.pages.fields import Field, Heading, Image, Item, SideStart, read_item
 from prado.pages.results import Kind, ParsedDesign, ParsedPicture, Section
 
 HEADING = re.compile(rf"Document ?: ?{links.CODE.pattern}", re.A | re.I)
-REQUIRED_LABELS = {"title", "issuing country"}
+# The image viewer names the code too, and has fewer.
+MIN_KNOWN_LABELS = 2
 
 
 def read_document(content: Tag, code: str, base: str) -> ParsedDesign:
@@ -25,15 +26,15 @@ def read_document(content: Tag, code: str, base: str) -> ParsedDesign:
         page.add(item)
     fields = [pair for section in page.sections for pair in section["fields"]]
     values = {label.lower(): value for label, value in reversed(fields)}
-    if not values.keys() >= REQUIRED_LABELS:
+    if sum(map(wording.is_label, values.keys() - {wording.GENERATED})) < MIN_KNOWN_LABELS:
         raise BadFileError(f"It is about {code}, but not a document page with known labels.")
     letters = PRADO_CODE.fullmatch(code)
     assert letters is not None
     return ParsedDesign(
         code,
         base,
-        title=" ".join(values["title"].split()),
-        issuer_name=wording.issuer_name_in(values["issuing country"], code),
+        title=" ".join(values.get("title", "").split()),
+        issuer_name=wording.issuer_name_in(values.get("issuing country", ""), code),
         category_name=wording.name_after(letters["category"], values.get("document category", "")),
         type_name=wording.name_after(letters["type"], values.get("document type", "")),
         first_issued=wording.date_in(values.get(wording.FIRST_ISSUED, "")),
@@ -43,7 +44,7 @@ def read_document(content: Tag, code: str, base: str) -> ParsedDesign:
 
 
 def _is_labelled(item: Item) -> bool:
-    return isinstance(item, Field) and bool(wording.LABEL.fullmatch(f"{item.label}:"))
+    return isinstance(item, Field) and wording.is_label(item.label)
 
 
 @dataclass
@@ -79,7 +80,7 @@ class _Page:
         self.sections: list[Section] = [{"heading": "", "fields": []}]
         self._base = base
         self._parts = [_Part()]
-        self._side_level = 0
+        self._side_level, self._side_name = 0, ""
 
     def add(self, item: Item) -> None:
         match item:
@@ -114,7 +115,8 @@ class _Page:
         if wording.names_feature(heading.text) or (is_under_side and self._parts[-1].feature):
             self._add_field(Field("Security features", heading.text))
             return
-        self._side_level = heading.level if is_side else self._side_level
+        if is_side:
+            self._side_level, self._side_name = heading.level, heading.text
         self.sections.append({"heading": heading.text, "fields": []})
         self._parts.append(_Part(heading.text))
 
@@ -140,5 +142,9 @@ class _Page:
         number = links.number_of(image, self._base)
         if number and (caption or viewer or links.PICTURE.search(url)):
             name = caption["name"] if caption else ""
+            if wording.names_side(name) and not wording.is_same_side(name, self._side_name):
+                self._side_name = name
+                if self._parts[-1].feature is not None:  # a new side with no heading that we know
+                    self._add_heading(Heading(name, self._side_level))
             picture = ParsedPicture(number, url, links.is_thumbnail(url), caption=name)
             self._parts[-1].pictures.append(picture)

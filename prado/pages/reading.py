@@ -18,12 +18,7 @@ def parse_page(data: bytes, url: str = "", charset: str | None = None) -> Page:
 def read_page(soup: BeautifulSoup, data: bytes, url: str) -> Page:
     """For a caller that has parsed `data` already. It takes the navigation out of `soup`."""
     refuse_stand_ins(soup, data)
-    page = _read(soup, url)
     refuse_cut_off(data)
-    return page
-
-
-def _read(soup: BeautifulSoup, url: str) -> Page:
     language = attribute(soup.html, "lang").lower()
     if language and not language.startswith("en"):
         raise BadFileError("It is not in English. Only PRADO's English pages can be read.")

@@ -50,7 +50,8 @@ def refuse_stand_ins(soup: BeautifulSoup, data: bytes) -> None:
 
 
 def refuse_cut_off(data: bytes) -> None:
-    if b"</html" not in _ascii_in(data).lower():
+    text = _ascii_in(data).lower()
+    if b"<html" in text and b"</html" not in text:
         raise CutOffError("The page is cut off before its end.")
 
 

@@ -53,6 +53,10 @@ CREDIT = re.compile(r"©|\b(provided by|contribut|courtesy|credit|source)", re.I
 ISSUER = re.compile(r"(?P<code>[A-Z]{3}) [-–] (?P<name>[^•]+)(•.*)?")
 
 
+def is_label(text: str) -> bool:
+    return text.lower() in _LABELS
+
+
 def names_side(name: str) -> bool:
     return bool(_SIDE_NAME.fullmatch(name))
 
@@ -68,6 +72,10 @@ def side_of(name: str) -> str:
         return "recto"
     is_data_page = name.startswith(("biodata page", "integrated biodata card - recto"))
     return "verso" if is_data_page or name.startswith("verso") else ""
+
+
+def is_same_side(name: str, other: str) -> bool:
+    return (side_of(name) or name.lower()) == (side_of(other) or other.lower())
 
 
 def issuer_name_in(text: str, code: str) -> str:

@@ -177,7 +177,7 @@ class Client:
         return bytes(body)
 
     def _hold(self, seconds: float) -> None:
-        if seconds > max(MAX_WAIT_SECONDS, self._delay):
+        if seconds > MAX_WAIT_SECONDS:
             raise StoppedError(
                 f"The site asks for a pause of {seconds / 60:,.0f} minutes. What was stored so far"
                 " is kept: run the scraper again after that, and it goes on from here."

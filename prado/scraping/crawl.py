@@ -1,14 +1,16 @@
 """Walk issuers, lists, document pages and pictures into the catalog."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urljoin
 
 from django.conf import settings
 from django.db import transaction
+from filelock import Timeout
 
+from idcurate.core import files
 from idcurate.core.errors import BadFileError, StoppedError, UsageError
 from idcurate.core.jobs import CancelledError
 from idcurate.core.progress import Progress
@@ -57,6 +59,17 @@ def scrape(
     return {**counts, "withdrawn": len(crawl.withdrawn), "failed": failed}
 
 
+@contextmanager
+def _alone() -> Iterator[None]:
+    """Two runs at once would halve the wait between requests."""
+    try:
+        lock = files.exclusively("scrape").acquire(blocking=False)
+    except Timeout as error:
+        raise UsageError("Another scrape is running. Wait for its end, or cancel it.") from error
+    with lock:
+        yield
+
+
 class _Crawl:
     def __init__(self, progress: Progress, base_url: str, delay: float) -> None:
         self.tally = Tally()
@@ -71,12 +84,12 @@ class _Crawl:
         return {"added": added, "changed": changed - added, "withdrawn": self.withdrawn}
 
     def run(self, wanted: set[str]) -> None:
-        with closing(self._client):
+        with _alone(), closing(self._client):
             self._client.read_robots()
             issuers = self._issuers(wanted)
             for number, issuer in enumerate(issuers, 1):
                 self._read_issuer(issuer, f"{issuer.code}, issuer {number} of {len(issuers)}")
-        end_run([issuer.code for issuer in issuers])
+            end_run([issuer.code for issuer in issuers])
 
     def _issuers(self, wanted: set[str]) -> list[Issuer]:
         url = urljoin(self._base_url, ISSUER_LIST)
@@ -124,9 +137,9 @@ class _Crawl:
         failures = len(self.tally.failed)
         if not page.pictures:
             self._store_entry(entry)
-        page, files = self._with_pictures(page)
+        page, kept = self._with_pictures(page)
         with transaction.atomic():
-            design = store_design(self.tally, page, files)
+            design = store_design(self.tally, page, kept)
             if len(self.tally.failed) == failures:
                 has_thumbnails = any(picture.is_thumbnail for picture in page.pictures)
                 fetched.mark_stored(design, is_final=not has_thumbnails)
@@ -143,20 +156,20 @@ class _Crawl:
         """Fetches those that the catalog lacks. The design then names the sizes that it has."""
         known = find_design(parsed.code)
         album = Album(known) if known else None
-        pictures, files = [], {}
+        pictures, kept = [], {}
         for shown in parsed.pictures:
             picture = shown
             for picture in self._sizes_of(shown, parsed):
                 if album and not album.lacks(picture):
                     break
                 try:
-                    files[picture.number] = self._site.picture(picture)
+                    kept[picture.number] = self._site.picture(picture)
                     break
                 except BadFileError as error:
                     if picture is shown or not isinstance(error, NotFoundError):
                         self._fail(picture.url, error)
             pictures.append(picture)
-        return replace(parsed, pictures=pictures), files
+        return replace(parsed, pictures=pictures), kept
 
     def _sizes_of(self, picture: ParsedPicture, parsed: ParsedDesign) -> list[ParsedPicture]:
         """A document page may show only a thumbnail, but the full picture's address is regular."""

@@ -105,6 +105,14 @@ def test_only_a_named_side_before_its_first_feature_is_a_whole_side():
     ]
 
 
+def test_a_caption_alone_can_start_the_next_side():
+    feature = "<p>Security features: Numbering</p>"
+    parsed = document(
+        image(1, "Recto - identity") + feature + image(2, "Recto") + image(3, "Verso")
+    )
+    assert [each.kind for each in parsed.pictures] == [Kind.SIDE, Kind.FEATURE, Kind.SIDE]
+
+
 def test_an_empty_value_takes_neither_the_next_label_nor_a_remark():
     parsed = document(
         "<p>First issued on:</p><p>Valid:</p><p>no</p><p>Number of pages:</p><p>Rare.</p>"

@@ -8,7 +8,7 @@ from benchmarks.prado_site_designs import Feature
 from benchmarks.prado_site_pages import listing, page
 from benchmarks.prado_site_truth import entries_in, true_entries
 from benchmarks.product import MANAGE, Product
-from idcurate.core import jobs
+from idcurate.core import files, jobs
 from idcurate.core.models import Job
 from prado.models import Design, Reference
 from prado.scraping import crawl
@@ -29,6 +29,12 @@ def test_it_stores_every_era_as_the_site_has_it(store):
         assert whole_catalog() == true_entries(site)
         assert paths(site, "?page=2")
     assert Job.objects.filter(kind="refresh").exists()
+
+
+def test_only_one_runs_at_a_time(store, site):
+    with files.exclusively("scrape"):
+        assert "Another scrape" in scrape(site, status=2)
+    assert not site.requests
 
 
 def test_it_keeps_to_the_issuers_named(store, site):
