@@ -113,14 +113,17 @@ class Picture:
         return np.asarray(cv2.resize(np.asarray(image), size, interpolation=cv2.INTER_AREA))
 
     def _load(self, mode: Mode, scale: float) -> Image.Image:
-        image: Image.Image
         if self.format == "PDF":
             with self._pdf() as document:
-                image = document[self._page].render(scale=scale * PDF_DPI / 72).to_pil().copy()
-            return image
+                bitmap = document[self._page].render(scale=scale * PDF_DPI / 72)
+                page: Image.Image = bitmap.to_pil().copy()
+                bitmap.close()
+            return page
         image = self._open()
         # A JPEG decodes several times faster at 1/2, 1/4 or 1/8 of its size.
-        image.draft(mode, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+        # The slack lets an odd number of pixels be halved too.
+        least = scale * 0.995
+        image.draft(mode, (math.ceil(image.width * least), math.ceil(image.height * least)))
         image.load()
         return image
 
