@@ -50,7 +50,7 @@ class Calibration:
         return cls(float(data["midpoint"]), float(data["slope"]), float(data["sharpness"]))
 
 
-DEFAULT_CALIBRATION = Calibration(midpoint=0.24, slope=40.0, sharpness=50.0)
+DEFAULT_CALIBRATION = Calibration(midpoint=0.28, slope=45.0, sharpness=55.0)
 
 
 def refit(cases: Sequence[Case]) -> Calibration:

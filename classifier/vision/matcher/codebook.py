@@ -11,7 +11,7 @@ from idcurate.core.geometry import Pixels
 FaissIndex = Any
 
 REDUCED = 64
-LIST_LENGTH = 256
+LIST_LENGTH, PROBES = 256, 4
 SAMPLES_PER_LIST = 16
 # Under this many descriptors there is too little to train on, and exact search is quick.
 EXACT_LIMIT = 2_000
@@ -38,7 +38,7 @@ def train_codebook(descriptors: Pixels) -> FaissIndex:
     index = faiss.IndexIVFPQFastScan(tree, REDUCED, tree.ntotal, REDUCED // 2, 4)
     index.pq.cp.niter, index.pq.cp.max_points_per_centroid = 8, 128
     index.train(reduced[:10_000])
-    index.nprobe = 4
+    index.nprobe = PROBES
     return faiss.IndexPreTransform(reduction, index)
 
 

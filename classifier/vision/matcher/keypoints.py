@@ -19,7 +19,10 @@ Floats = NDArray[np.float32]
 DIMENSIONS = 128
 SMALLEST_LEVEL = 32
 SMOOTHING = 1.2
-RIVALRY = 15  # a blob competes with those in a square of this many pixels
+MARGIN = 4
+FAINTEST = 0.02
+NEIGHBOURHOOD = np.ones((3, 3), np.uint8)
+CELL = 5  # a blob competes with those in the nine cells around it, of this many pixels each way
 PATCH, PATCH_STEP = 12, 1.4
 TURN_PATCH, TURN_STEP = 7, 1.5
 
@@ -35,22 +38,21 @@ class Keypoints(NamedTuple):
 def find_keypoints(gray: Pixels, count: int, mask: Pixels | None = None) -> Keypoints:
     """The `count` strongest, leaving out those where `mask` is 0."""
     levels = _pyramid(gray)
-    blobs = np.vstack([np.empty((0, 4)), *map(_blobs, levels, range(len(levels)))])
-    stretch = np.array([np.divide(gray.shape, level.shape)[::-1] for level in levels])
-    places = (blobs[:, :2] + 0.5) * stretch.reshape(-1, 2)[blobs[:, 2].astype(int)] - 0.5
-    if mask is not None:
-        allowed = mask[places[:, 1].astype(int), places[:, 0].astype(int)] > 0
-        blobs, places = blobs[allowed], places[allowed]
-    if not len(blobs):
+    peaks = [_Peaks(level, mask) for level in levels]
+    strengths = np.concatenate([np.zeros(count + 1, np.float32), *(one.strengths for one in peaks)])
+    cutoff = np.partition(strengths, -count - 1)[-count - 1]
+    if strengths.max() <= cutoff:
         return Keypoints(np.empty((0, 4), np.float32), np.empty((0, DIMENSIONS), np.uint8))
-    kept = np.sort(np.argsort(-blobs[:, 3])[:count])
-    blobs = blobs[kept].astype(np.float32)
+    spots = [one.stronger_than(cutoff) for one in peaks]
+    depths = np.repeat(np.arange(len(levels)), [len(part) for part in spots])
+    blobs = np.column_stack([np.vstack(spots), depths]).astype(np.float32)
+    stretch = np.divide(gray.shape, [level.shape for level in levels])[depths, ::-1]
     upright = _patches(levels, blobs, np.zeros_like(blobs[:, 0]), TURN_PATCH, TURN_STEP)
     across, down = (TURN_WINDOW @ slopes for slopes in _slopes(upright))
     angles = np.arctan2(down, across)[0]
     descriptors = _describe(_patches(levels, blobs, angles, PATCH, PATCH_STEP))
-    frames = np.column_stack([places[kept], blobs[:, 2] / 2, angles]).astype(np.float32)
-    return Keypoints(frames, descriptors)
+    frames = np.column_stack([(blobs[:, :2] + 0.5) * stretch - 0.5, depths / 2, angles])
+    return Keypoints(frames.astype(np.float32), descriptors)
 
 
 def _pyramid(gray: Pixels) -> list[Floats]:
@@ -65,34 +67,38 @@ def _pyramid(gray: Pixels) -> list[Floats]:
     return levels
 
 
-def _blobs(level: Floats, depth: int) -> Floats:
-    """Rows of x, y, depth and strength, for the peaks of the Hessian's determinant.
+class _Peaks:
+    """Where the Hessian's determinant peaks on one level.
 
-    Strength is relative to the blobs nearby, so faint print holds its own against bold clutter.
+    Strength is relative to the peaks nearby, so faint print holds its own against bold clutter.
     """
-    response = cv2.Sobel(level, -1, 2, 0, ksize=1)
-    response *= cv2.Sobel(level, -1, 0, 2, ksize=1)
-    mixed = cv2.Sobel(level, -1, 1, 1, ksize=1, scale=0.25)
-    response -= np.square(mixed, out=mixed)
-    peaks = (response >= cv2.dilate(response, None)) & (response > 0.02)
-    peaks[:4] = peaks[-4:] = peaks[:, :4] = peaks[:, -4:] = False
-    at = np.flatnonzero(peaks)
-    flat, (height, width) = response.ravel(), level.shape
-    rows, columns = np.divmod(at, width)
-    top = flat[at]
-    x = columns + _summit(flat[at - 1], top, flat[at + 1])
-    y = rows + _summit(flat[at - width], top, flat[at + width])
-    cell = RIVALRY // 3
-    grid = (height // cell + 1, width // cell + 1)
-    cells = rows // cell * grid[1] + columns // cell
-    energy = np.bincount(cells, top, grid[0] * grid[1]).reshape(grid).astype(np.float32)
-    around = cv2.blur(energy, (3, 3)).ravel()[cells]
-    return np.column_stack([x, y, np.full(len(at), depth), top / (around + 0.3) ** 0.8])
 
+    def __init__(self, level: Floats, mask: Pixels | None) -> None:
+        response = np.asarray(cv2.Sobel(level, -1, 2, 0, ksize=1), np.float32)
+        response *= cv2.Sobel(level, -1, 0, 2, ksize=1)
+        mixed = cv2.Sobel(level, -1, 1, 1, ksize=1, scale=0.25)
+        response -= np.square(mixed, out=mixed)
+        height, width = level.shape
+        is_peak = (response >= cv2.dilate(response, NEIGHBOURHOOD)) & (response > FAINTEST)
+        is_peak[:MARGIN] = is_peak[-MARGIN:] = is_peak[:, :MARGIN] = is_peak[:, -MARGIN:] = False
+        if mask is not None:
+            is_peak &= cv2.resize(mask, (width, height)) > 0
+        self._response, self._width, self._at = response.ravel(), width, np.flatnonzero(is_peak)
+        rows = self._at // width
+        grid = (height // CELL + 1, width // CELL + 1)
+        cells = rows // CELL * grid[1] + (self._at - rows * width) // CELL
+        tops = self._response[self._at]
+        energy = np.bincount(cells, tops, grid[0] * grid[1]).reshape(grid).astype(np.float32)
+        around = cv2.blur(energy, (3, 3)).ravel()[cells]
+        self.strengths = tops / (around + 0.3) ** 0.8
 
-def _summit(before: Floats, top: Floats, after: Floats) -> Floats:
-    """Where the parabola through three neighbouring values peaks, from the middle one."""
-    return (after - before) / (2 * (2 * top - before - after) + 1e-6)
+    def stronger_than(self, cutoff: float) -> Floats:
+        """Rows of x and y, moved to the top of the parabola through their neighbours."""
+        at = self._at[self.strengths > cutoff, None]
+        steps = np.array([1, self._width])
+        before, top, after = (self._response[index] for index in (at - steps, at, at + steps))
+        offsets = (after - before) / (2 * (2 * top - before - after) + 1e-6)
+        return np.asarray(at // steps % (self._width, len(self._response)) + offsets, np.float32)
 
 
 def _patches(levels: list[Floats], blobs: Floats, angles: Floats, side: int, step: float) -> Floats:
@@ -110,7 +116,7 @@ def _patches(levels: list[Floats], blobs: Floats, angles: Floats, side: int, ste
         for level, (start, end) in zip(levels, pairwise(starts), strict=True)
         if end > start
     ]
-    return np.hstack(parts).reshape(side + 1, side + 1, -1)
+    return np.asarray(np.hstack(parts), np.float32).reshape(side + 1, side + 1, -1)
 
 
 def _slopes(patches: Floats) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from classifier.vision.matcher.compare import Overlay
+from classifier.vision.matcher.overlay import Overlay
 from idcurate.core.geometry import whole
 
 CLOSE = 0.12  # a gap in score that the holder's own text can explain

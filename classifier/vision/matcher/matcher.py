@@ -9,13 +9,12 @@ from classifier.vision.matcher.base import Base
 from classifier.vision.matcher.calibration import DEFAULT_CALIBRATION, Calibration
 from classifier.vision.matcher.catalog import Catalog
 from classifier.vision.matcher.inquiry import KNOWN, Inquiry
-from classifier.vision.matcher.lookalikes import VISIBLE, settle
+from classifier.vision.matcher.lookalikes import VISIBLE, Verdict, settle
 from classifier.vision.matcher.records import NO_HINTS, Candidate, Entry, Hints, Match
 from classifier.vision.matcher.reference import ReferenceFeatures
 from classifier.vision.matcher.scene import Scene
 from classifier.vision.matcher.sheets import has_spare_votes, is_sheet_with_more
-from classifier.vision.matcher.threads import one_thread
-from classifier.vision.outline import overlap
+from classifier.vision.matcher.threads import one_thread, thread_pools
 from idcurate.core.geometry import Decodable, Quad
 
 MOST_DOCUMENTS = 12
@@ -34,12 +33,12 @@ class Matcher:
         calibration: Calibration = DEFAULT_CALIBRATION,
     ) -> None:
         self._catalog = Catalog(base, additions, entries)
+        thread_pools()  # found once, before callers fork
         self._calibration = calibration
 
     def identify(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> Match:
         with one_thread():
-            inquiry = Inquiry(self._catalog, Scene(picture), hints)
-            return self._answer(inquiry, hints, top)
+            return self._answer(Inquiry(self._catalog, Scene(picture), hints), hints, top)
 
     def find_all(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> list[Match]:
         """Every document in the picture, starting with the one that `identify` gives.
@@ -65,39 +64,37 @@ class Matcher:
 
     def _answer(self, inquiry: Inquiry, hints: Hints, top: int) -> Match:
         entries, known = self._catalog.entries, inquiry.score >= KNOWN
-        ranked = sorted(inquiry.overlays.items(), key=lambda item: -item[1].score)
-        references: dict[int, int] = {}
-        for reference, overlay in ranked:
-            # Another document in the same picture is no rival for this one's label.
-            if not known or overlap(overlay.pose.corners, ranked[0][1].pose.corners) > 0.3:
-                references.setdefault(entries[reference].design, reference)
-        overlays = {design: inquiry.overlays[one] for design, one in references.items()}
-        scores, twins = {design: one.score for design, one in overlays.items()}, set()
-        if known:
-            scores, twins = settle(overlays)
-            favoured = {design for design in twins if hints.allow(entries[references[design]])}
-            for design in twins - favoured if favoured else ():
-                scores[design] -= HINT_WEIGHT
+        references = self._best_references(inquiry, top)
+        overlays = {
+            design: inquiry.overlays[reference]
+            for design, reference in references.items()
+            if reference in inquiry.overlays
+        }
+        verdict = Verdict({design: overlay.score for design, overlay in overlays.items()}, set())
+        scores, twins = settle(overlays) if known else verdict
+        if favoured := {design for design in twins if hints.allow(entries[references[design]])}:
+            scores |= {design: scores[design] - HINT_WEIGHT for design in twins - favoured}
+        designs = sorted(references, key=lambda design: -scores.get(design, 0.0))
+        listed = [scores.get(design, 0.0) for design in designs]
+        quads = {design: overlay.pose.corners.tolist() for design, overlay in overlays.items()}
+        probabilities = self._calibration.probabilities(listed)
+        candidates = [
+            Candidate(references[design], design, probability, score, quads.get(design))
+            for design, probability, score in zip(designs, probabilities, listed, strict=True)
+        ]
+        quad = candidates[0].quad if known else next(iter(inquiry.outlines), None)
+        return Match(candidates[:top], known, quad, len(twins) > 1)
+
+    def _best_references(self, inquiry: Inquiry, top: int) -> dict[int, int]:
+        """By design: those that were laid over the picture, then the next best up to `top`."""
+        entries, references = self._catalog.entries, dict[int, int]()
+        for reference in sorted(inquiry.overlays, key=lambda one: -inquiry.overlays[one].score):
+            references.setdefault(entries[reference].design, reference)
         for reference in inquiry.nearest():
             if len(references) >= top:
                 break
             references.setdefault(entries[reference].design, reference)
-        designs = sorted(references, key=lambda design: -scores.get(design, 0.0))
-        listed = [scores.get(design, 0.0) for design in designs]
-        candidates = [
-            Candidate(
-                references[design],
-                design,
-                probability,
-                score,
-                overlays[design].pose.corners.tolist() if design in overlays else None,
-            )
-            for design, score, probability in zip(
-                designs, listed, self._calibration.probabilities(listed), strict=True
-            )
-        ]
-        quad = candidates[0].quad if known else next(iter(inquiry.outlines), None)
-        return Match(candidates[:top], known, quad, len(twins) > 1)
+        return references
 
 
 def _alike_in_size(quad: Quad | None, other: Quad) -> bool:

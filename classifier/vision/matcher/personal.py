@@ -11,6 +11,8 @@ from idcurate.core.geometry import Pixels
 Box = tuple[int, int, int, int]  # left, top, width, height
 
 FACE_SHRINK = 3
+SMALLEST_FACE, LARGEST_FACE = 20, 56  # in pixels, once shrunk
+SURE_FACE = 5  # windows that agree
 
 
 def design_mask(gray: Pixels) -> Pixels:
@@ -28,14 +30,18 @@ def _face_finder() -> cv2.CascadeClassifier:
 
 
 def _portraits(gray: Pixels) -> list[Box]:
-    if min(gray.shape) < 20 * FACE_SHRINK:
+    """The clearest face of a portrait's size, and any face that is beyond doubt."""
+    if min(gray.shape) < SMALLEST_FACE * FACE_SHRINK:
         return []
     small = cv2.resize(gray, None, None, 1 / FACE_SHRINK, 1 / FACE_SHRINK, cv2.INTER_AREA)
-    faces = _face_finder().detectMultiScale(small, 1.2, 2, minSize=(20, 20), maxSize=(60, 60))
+    found, counts = _face_finder().detectMultiScale2(small, 1.15, 1, 0, (SMALLEST_FACE,) * 2)
+    faces, votes = np.reshape(found, (-1, 4)), np.array(counts, int)
+    usual_votes = votes * (faces[:, 2] <= LARGEST_FACE)
+    kept = faces[(votes >= SURE_FACE) | (usual_votes == usual_votes.max(initial=1))]
     # A head with its hair and shoulders is larger than the face.
     return [
-        (left - side // 10, top - side // 4, side * 6 // 5, side * 8 // 5)
-        for left, top, side, _ in (np.reshape(faces, (-1, 4)) * FACE_SHRINK).tolist()
+        (left - side // 6, top - side // 3, side * 4 // 3, side * 2)
+        for left, top, side, _ in (kept * FACE_SHRINK).tolist()
     ]
 
 

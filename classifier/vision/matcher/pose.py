@@ -1,5 +1,6 @@
 """Where a flat document lies in a picture: a homography that may also bend a little."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,9 +15,11 @@ Points = NDArray[np.float64]
 Size = tuple[int, int]
 
 # What bending and perspective cost in a fit, so that a few points give a nearly affine pose.
-BEND, BULGE, TILT = 0.02, 0.01, 0.001
-STIFFNESS = np.diag([1e-9, 1e-9, 1e-9, BEND, BEND, BEND, BULGE, BULGE] * 2 + [TILT, TILT])
 TERMS = 8
+BENDING = np.diag([0, 0, 0, 0.02, 0.02, 0.02, 0.01, 0.01] * 2 + [0, 0])
+TILTING = np.diag([1e-9] * 2 * TERMS + [4e-4, 4e-4])
+SHORTEST_SIDE = 40  # pixels of the picture
+MOST_STRETCH = 2.5  # of one edge against another
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,28 +36,29 @@ class Pose:
         size: Size,
         flat: ArrayLike,
         seen: ArrayLike,
-        tolerances: ArrayLike = (),
-        weights: ArrayLike = 1.0,
+        tolerances: Sequence[float],
+        weights: Points | None = None,
         stiffness: float = 1,
     ) -> "Pose":
-        """Refit once for each tolerance, in flat pixels, heeding less the points beyond it."""
+        """Fit, then refit for each tolerance, in flat pixels, heeding less the points beyond it."""
         terms, target = _terms(size, flat), np.asarray(seen, float)
-        centre = target.mean(axis=0)
-        scale = (target.std(axis=0).sum() + 1e-6) / (terms[:, 1:3].std(axis=0).sum() + 1e-6)
+        centre, scale = target.mean(axis=0), _spread(target) / _spread(terms[:, 1:3])
         target = (target - centre) / scale
-        system = np.zeros((len(target), 2, 2 * TERMS + 2))
-        system[:, 0, :TERMS] = system[:, 1, TERMS:-2] = terms
-        system[:, :, -2:] = -target[:, :, None] * terms[:, None, 1:3]
-        system, wanted = system.reshape(target.size, -1), target.ravel()
+        # Multiplying out the denominator makes each point two linear equations.
+        equations = np.zeros((len(target), 2, 2 * TERMS + 2))
+        equations[:, 0, :TERMS] = equations[:, 1, TERMS:-2] = terms
+        equations[:, :, -2:] = -target[:, :, None] * terms[:, None, 1:3]
+        system, wanted = equations.reshape(target.size, -1), target.ravel()
+        penalty = stiffness * BENDING + TILTING
 
         def solve(trust: Points) -> Points:
             weighted = system.T * np.repeat(trust, 2)
-            return np.linalg.solve(weighted @ system + stiffness * STIFFNESS, weighted @ wanted)
+            return np.asarray(np.linalg.solve(weighted @ system + penalty, weighted @ wanted))
 
-        prior = np.ones(len(target)) * weights
+        prior = np.ones(len(target)) if weights is None else weights
         factors = solve(prior)
-        for tolerance in np.asarray(tolerances) / REFERENCE_SIDE:
-            misses = ((system @ factors - wanted) / tolerance) ** 2
+        for tolerance in tolerances:
+            misses = ((system @ factors - wanted) * (REFERENCE_SIDE / tolerance)) ** 2
             factors = solve(prior / (1 + misses[::2] + misses[1::2]) ** 2)
         numerator = factors[:-2].reshape(2, TERMS).T * scale
         numerator[:3] += np.outer([1, *factors[-2:]], centre)
@@ -85,16 +89,17 @@ class Pose:
     @property
     def is_plausible(self) -> bool:
         """Whether a camera could see a document so."""
-        stretch = np.hypot(*self._edges.T) / (self.size * 2)
+        edges = self.corners[[1, 2, 3, 0]] - self.corners
+        stretch = np.hypot(*edges.T) / np.tile(self.size, 2)
         return bool(
-            self.step * REFERENCE_SIDE > 40
-            and stretch.max() < 2.5 * min(stretch.min(), self.step)
+            self.step * REFERENCE_SIDE > SHORTEST_SIDE
+            and stretch.max() < MOST_STRETCH * min(stretch.min(), self.step)
             and cv2.isContourConvex(self.corners.astype(np.float32))
         )
 
-    @property
-    def _edges(self) -> Points:
-        return self.corners[[1, 2, 3, 0]] - self.corners
+
+def _spread(points: Points) -> float:
+    return float(np.abs(points - points.mean(axis=0)).sum()) + 1e-6
 
 
 def _terms(size: Size, flat: ArrayLike) -> Points:

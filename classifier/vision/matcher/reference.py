@@ -10,7 +10,7 @@ from classifier.vision.matcher.keypoints import DIMENSIONS, Keypoints, find_keyp
 from classifier.vision.matcher.personal import design_mask
 from idcurate.core.geometry import Decodable, Pixels
 
-FEATURES_VERSION = "blobs-1"
+FEATURES_VERSION = "blobs-3"
 REFERENCE_SIDE = 480
 SHRINK = 2  # pictures are compared at a smaller size than keypoints are found at
 BLOCK = 16
@@ -50,7 +50,7 @@ def describe(picture: Decodable) -> ReferenceFeatures:
     mask = design_mask(gray)
     small = cv2.resize(gray, [side // SHRINK for side in size], interpolation=cv2.INTER_AREA)
     _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 95])
-    bits = np.packbits(cv2.resize(mask, (MASK_GRID, MASK_GRID)))
+    bits = np.packbits(cv2.resize(mask, (MASK_GRID, MASK_GRID)) > 0)
     keypoints = find_keypoints(gray, REFERENCE_KEYPOINTS, mask)
     return ReferenceFeatures(keypoints, bits.tobytes() + jpeg.tobytes())
 

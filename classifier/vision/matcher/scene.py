@@ -46,7 +46,7 @@ class Scene:
         step = max(math.sqrt(self.size[0] * self.size[1] / area), max(self.size) / 2000, 0.5)
         width, height = (max(1, round(side / step)) for side in self.size)
         level = self._level(max(self._usual, math.floor(math.log2(step) + 0.2)))
-        gray = np.asarray(cv2.resize(level, (width, height)))
+        gray = np.asarray(cv2.resize(level, (width, height)), np.uint8)
         return View(gray, Pose.of_corners((width, height), whole(self.size)))
 
     def close_up(self, pose: Pose) -> View:
@@ -78,12 +78,12 @@ class Scene:
             if number <= self._usual:
                 level = self._picture.gray(math.ceil(max(self.size) / 2**number))
             else:
-                level = halved(self._level(number - 1))
+                level = _halved(self._level(number - 1))
             self._levels[number] = level
         return self._levels[number]
 
 
-def halved(gray: Pixels) -> Pixels:
+def _halved(gray: Pixels) -> Pixels:
     return np.asarray(cv2.resize(gray, [(side + 1) // 2 for side in gray.shape[::-1]]))
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import cv2
 
-from classifier.vision.matcher.inquiry import FIRST_LOOK, Inquiry
+from classifier.vision.matcher.inquiry import QUICK_AREA, Inquiry
 from classifier.vision.matcher.scene import Scene
-from classifier.vision.matcher.search import Pairs
 from classifier.vision.matcher.votes import vote
 from idcurate.core.geometry import Quad
 
@@ -17,7 +16,7 @@ SPARE_VOTE = 10  # points; clutter seldom gathers as many
 
 def is_sheet_with_more(scene: Scene, taken: Sequence[Quad]) -> bool:
     """Whether the rest of the picture is even white paper, with something on it."""
-    view = scene.overview(FIRST_LOOK[0])
+    view = scene.overview(QUICK_AREA)
     free = view.mask_without(taken)
     counts = cv2.calcHist([view.gray], [0], free, [256], [0, 256]).ravel()
     paper = PAPER_LEVEL + int(counts[PAPER_LEVEL:].argmax())
@@ -33,5 +32,5 @@ def has_spare_votes(inquiry: Inquiry, taken: Sequence[Quad]) -> bool:
         x, y = pairs.seen[:, :2].astype(int).T
         free = view.mask_without(taken)[y, x] > 0
         if free.any():
-            return len(vote(Pairs(*(column[free] for column in pairs)))[0].seen) >= SPARE_VOTE
+            return len(vote(pairs.only(free))[0].seen) >= SPARE_VOTE
     return False

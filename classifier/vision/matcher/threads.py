@@ -8,10 +8,10 @@ from threadpoolctl import ThreadpoolController
 
 
 def one_thread() -> AbstractContextManager[Any]:
-    limit: AbstractContextManager[Any] = _pools().limit(limits=1)
+    limit: AbstractContextManager[Any] = thread_pools().limit(limits=1)
     return limit
 
 
 @cache
-def _pools() -> Any:
+def thread_pools() -> Any:
     return ThreadpoolController()  # looking for the libraries takes longer than a match

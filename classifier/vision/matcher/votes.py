@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from classifier.vision.matcher.base import Integers
 from classifier.vision.matcher.keypoints import Floats
 from classifier.vision.matcher.search import Pairs
 
-SHORTLIST = 24
-PAIRS_EACH = 64
-ANCHORS = 16
+SHORTLIST, PAIRS_EACH, ANCHORS = 16, 64, 16
 TURNS = 12
-TOL = 0.22
+# How far two pairs may differ and still agree, as a share of their distance and of their scale.
+PLACE_TOLERANCE, SHAPE_TOLERANCE = 0.22, 0.55
+INDEPENDENT = 60  # reference pixels
 
 
 class Vote(NamedTuple):
@@ -34,32 +35,30 @@ def vote(pairs: Pairs) -> list[Vote]:
     anchors = np.s_[:, :ANCHORS, None]
     predicted = (source[:, None] - source[anchors]) * similarity[anchors]
     observed = target[:, None] - target[anchors]
-    agree = np.abs(observed - predicted) <= TOL * np.abs(predicted) + 1
-    agree &= np.abs(similarity[:, None] - similarity[anchors]) < 0.55 * np.abs(similarity[anchors])
+    agree = np.abs(observed - predicted) <= PLACE_TOLERANCE * np.abs(predicted) + 1
+    agree &= np.abs(similarity[:, None] / similarity[anchors] - 1) < SHAPE_TOLERANCE
     agree &= weights[:, None] > 0
     # Neighbouring keypoints describe the same pixels, so they are weak evidence for each other.
-    apart = np.minimum(1, 0.25 + np.abs(source[:, None] - source[anchors]) / 60.0)
+    apart = np.minimum(1, 0.25 + np.abs(source[:, None] - source[anchors]) / INDEPENDENT)
     support = ((agree * apart) @ weights[:, :, None])[..., 0]
     totals, best = support.max(axis=1), support.argmax(axis=1)
     votes = []
     for row in np.argsort(-totals):
         kept = agree[row, best[row]]
         reference = int(pairs.references[rows[row, 0]])
-        votes.append(
-            Vote(reference, float(totals[row]), stored[row, kept, :2], seen[row, kept, :2])
-        )
+        # Keypoints count from the centre of the first pixel, and poses from its corner.
+        points = (frames[row, kept, :2] + 0.5 for frames in (stored, seen))
+        votes.append(Vote(reference, float(totals[row]), *points))
     return votes
 
 
-def _shortlist(pairs: Pairs):
+def _shortlist(pairs: Pairs) -> tuple[Integers, Floats]:
     """A row of pair numbers, heaviest first, and their weights for each promising reference."""
     references, owner = np.unique(pairs.references, return_inverse=True)
-    turn = (
-        np.floor((pairs.seen[:, 3] - pairs.stored[:, 3]) * (TURNS / 2 / np.pi)).astype(int) % TURNS
-    )
-    grid = np.bincount(owner * TURNS + turn, pairs.weights, len(references) * TURNS).reshape(
-        -1, TURNS
-    )
+    angles = pairs.seen[:, 3] - pairs.stored[:, 3]
+    turn = np.floor(angles * (TURNS / 2 / np.pi)).astype(int) % TURNS
+    bins = np.bincount(owner * TURNS + turn, pairs.weights, len(references) * TURNS)
+    grid = bins.reshape(-1, TURNS)
     grid = grid + np.roll(grid, -1, axis=1)
     peak = grid.argmax(axis=1)
     best = np.argsort(-grid[np.arange(len(grid)), peak])[:SHORTLIST]
