@@ -92,7 +92,11 @@ def photo_case(
 
 def sheet_case(sources: Sequence[Path], seed: int, *, count: int = 1, copied: bool = False) -> Case:
     chosen = sources[:count]
-    pixels, quads = on_sheet([_document(path, seed, False) for path in chosen], seed)
+    documents = [_document(path, seed, False) for path in chosen]
+    # Two upright passport covers do not fit above one another.
+    if count > 1 and any(one.shape[0] > one.shape[1] for one in documents):
+        return sheet_case(sources[1:], seed, count=count, copied=copied)
+    pixels, quads = on_sheet(documents, seed)
     if copied:
         pixels = FAULTS["photocopy"](Photo(pixels, quads[0]), seed).pixels
     return Case(encode_jpeg(pixels), [label_of(path) for path in chosen], quads)
@@ -133,7 +137,7 @@ def _cut_off(photo: Photo, seed: int) -> Photo:
 def _bank_card(seed: int) -> Pixels:
     chance = np.random.default_rng(seed)
     colours = chance.integers(0, 200, (2, 3, 3), np.uint8)
-    card = np.asarray(cv2.resize(colours, (856, 540), interpolation=cv2.INTER_CUBIC))
+    card = np.asarray(cv2.resize(colours, (856, 540), interpolation=cv2.INTER_CUBIC), np.uint8)
     cv2.rectangle(card, (90, 190), (210, 280), (212, 180, 90), cv2.FILLED)
     number = " ".join(str(group) for group in chance.integers(1000, 9999, 4))
     for text, place, scale in [
