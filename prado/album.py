@@ -64,7 +64,7 @@ class Album:
         numbered = [row for row in self.rows if picture.number and row.number == picture.number]
         identical = [row for row in self.rows if file and row.sha256 == file.sha256]
         exact = [row for row in identical if row.number == picture.number]
-        if file and not (picture.caption or picture.is_thumbnail):
+        if file and picture.kind is Kind.SIDE and not (picture.caption or picture.is_thumbnail):
             # A number in a file's name may be a team's own, and need not be unique.
             numbered = [row for row in numbered if not _is_from_a_folder(row)]
         # A feature may reuse another's picture, or that of a side.
@@ -75,18 +75,17 @@ class Album:
         return next(iter([*exact, *numbered, *identical]), None)
 
     def _replace_thumbnail(self, row: Row, file: PictureFile) -> None:
-        known = {"number": row.number, "caption": row.caption}
-        twins = [each for each in self.rows if each.sha256 == file.sha256 and each is not row]
-        twin = next((each for each in twins if not _is_feature(each)), None)
-        if isinstance(row, DetailPicture) and not twin:
+        if isinstance(row, DetailPicture):
             self._update(row, {"sha256": file.sha256, "file": file.name})
             return
         self._remove(row)
-        if twin and not twin.number:
-            self._update(twin, known)
-        elif isinstance(row, Reference) and not twin:
+        known = {"number": row.number, "caption": row.caption}
+        twin = next((r for r in self.rows if r.sha256 == file.sha256 and not _is_feature(r)), None)
+        if twin is None:
             # A new row, because the index takes a reference's id for the identity of its pixels.
             self._add_reference(file, side=row.side, **known)
+        elif not twin.number:
+            self._update(twin, known)
 
     def _described(self, row: Row, picture: ParsedPicture) -> Row:
         file = PictureFile(row.sha256, row.file)

@@ -17,6 +17,8 @@ def parse_page(data: bytes, url: str = "", charset: str | None = None) -> Page:
 
 def read_page(soup: BeautifulSoup, data: bytes, url: str) -> Page:
     """For a caller that has parsed `data` already. It takes the navigation out of `soup`."""
+    if not data:
+        raise BadFileError("It is empty.")
     refuse_stand_ins(soup, data)
     refuse_cut_off(data)
     language = attribute(soup.html, "lang").lower()

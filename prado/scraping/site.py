@@ -102,7 +102,8 @@ def _check_page(reply: Reply) -> None:
     except NotFoundError:
         raise
     except BadFileError as error:
-        if isinstance(error, CutOffError) or "html" not in reply.headers.get("Content-Type", ""):
+        is_html = reply.body and "html" in reply.headers.get("Content-Type", "")
+        if isinstance(error, CutOffError) or not is_html:
             raise PassingError(str(error)) from error
         raise
 

@@ -11,6 +11,8 @@ from prado.models import Design, Reference
 from tests.prado.support import archived, reasons, scrape, whole_catalog
 from tests.support import command, picture, write_files, zipped
 
+pytestmark = pytest.mark.usefixtures("index_updates")
+
 MEMBER = f"pictures/{hashlib.sha256(picture(1)).hexdigest()}"
 
 

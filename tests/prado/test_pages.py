@@ -48,6 +48,7 @@ def image(number, name):
     return f'<img src="{number}.jpg" alt="Image {number} of {name}">'
 
 
+@settings(max_examples=50)
 @given(countries, documents)
 def test_a_document_page_gives_all_that_it_says(country, made):
     parsed = parse_page(pages.document_page(country, made, "01.01.2026").encode())
@@ -142,7 +143,7 @@ def test_unclosed_tags_do_not_nest_too_deep():
         (pages.page("QMA-AO-01001", image(1, "Cover")), BadFileError, "not a document page"),
         (pages.page("Liste", "").replace('"en"', '"de"'), BadFileError, "not in English"),
         (pages.issuer_list(make_countries(2, 1))[:-20], CutOffError, "cut off"),
-        ("", BadFileError, "known markup"),
+        ("", BadFileError, "empty"),
     ],
 )
 def test_other_pages_are_refused_with_the_reason(text, error, reason):

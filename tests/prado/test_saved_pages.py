@@ -13,6 +13,8 @@ from prado.models import Design, DetailPicture, Reference
 from tests.prado.support import reasons, whole_catalog
 from tests.support import command, run_jobs, upload, write_files, zipped
 
+pytestmark = pytest.mark.usefixtures("index_updates")
+
 CODE = "QMA-BO-01001"
 RECTO, VERSO, UV, LEAF = 100001, 100002, 100003, 100004
 CARD = Document(
@@ -164,6 +166,14 @@ def test_a_picture_from_a_folder_is_not_doubled_by_its_page(bring):
     bring({f"{CODE}.jpg": picture(RECTO)})
     bring(complete(document_page()))
     assert references() == WHOLE
+
+
+def test_a_thumbnail_gives_way_to_its_full_picture_even_if_that_is_set_aside(bring):
+    bring({f"{CODE}.jpg": picture(RECTO)})
+    editing.set_aside(Reference.objects.get())
+    bring(complete(list_page()))
+    bring(complete(document_page()))
+    assert (references(), details()) == (WHOLE[1:], [(RECTO, False), (UV, True), (LEAF, False)])
 
 
 def test_a_teams_own_numbers_may_repeat(bring):

@@ -3,6 +3,8 @@ import signal
 import subprocess
 import threading
 
+import pytest
+
 from benchmarks.prado_site import NOT_FOUND, Answer, PradoSite, html
 from benchmarks.prado_site_designs import Feature
 from benchmarks.prado_site_pages import listing, page
@@ -14,6 +16,8 @@ from prado.models import Design, Reference
 from prado.scraping import crawl
 from tests.prado.support import counts, paths, reasons, scrape, whole_catalog
 from tests.support import command, run_jobs
+
+pytestmark = pytest.mark.usefixtures("index_updates")
 
 
 def test_it_shows_the_terms_and_asks_nothing_until_they_are_accepted(store, site):
@@ -141,12 +145,12 @@ def test_a_picture_that_failed_is_the_only_one_fetched_next_time(store, site):
     assert whole_catalog() == true_entries(site)
 
 
-def test_a_challenge_stops_the_run_and_the_next_one_goes_on(store, site):
+def test_a_challenge_stops_the_run_and_the_next_one_goes_on(store, site, index_updates):
     site.challenge_after = 25
     message = scrape(site, status=3)
     assert "refuses automated access" in message
     assert "import_catalog" in message
-    assert len(site.requests) == 26
+    assert (len(site.requests), len(index_updates)) == (26, 1)
     stored = whole_catalog()
     assert 0 < len(stored) < 8
     assert stored.items() <= true_entries(site).items()

@@ -11,6 +11,8 @@ from prado.scraping.client import ATTEMPTS, MAX_BYTES, MAX_FAILURES_IN_A_ROW, Cl
 from tests.prado.support import counts, paths, reasons, scrape
 from tests.support import command
 
+pytestmark = pytest.mark.usefixtures("index_updates")
+
 PICTURE = "images/QMA-AO-01001/123456.jpg"
 
 
