@@ -19,7 +19,7 @@ from idcurate.core.progress import Progress
 DESIGNS, DISTINCT_PHOTOS, REQUESTS = 144, 400, 40
 # From the key press to the frame that shows the next scan, whose pictures are decoded by then.
 KEY_TO_PICTURE = """() => new Promise((resolve) => {
-    const labeler = document.getElementById("labeler"), start = performance.now();
+    const labeler = document.getElementById("work"), start = performance.now();
     const painted = () => resolve(performance.now() - start);
     const shown = () => requestAnimationFrame(() => setTimeout(painted));
     new MutationObserver(shown).observe(labeler, { attributeFilter: ["data-scan"] });
@@ -94,13 +94,13 @@ def time_pages(server: dict[str, Any]) -> None:
                 milliseconds.append(measure())
             report(name, milliseconds)
 
-        def load_dataset_page() -> float:
+        def load_scans_page() -> float:
             started = time.perf_counter()
-            page.goto("/datasets/heap/")
+            page.goto("/datasets/heap/scans/")
             page.wait_for_selector(".tile")
             return 1000 * (time.perf_counter() - started)
 
-        repeat("page: dataset", load_dataset_page, 300)
+        repeat("page: scans", load_scans_page, 300)
         page.goto("/datasets/heap/label/")
         page.wait_for_selector(".option")
         repeat("page: key to next scan", lambda: page.evaluate(KEY_TO_PICTURE), 400)

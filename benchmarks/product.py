@@ -60,10 +60,12 @@ class Product:
 
 
 class Api:
-    """Calls a running product as a superuser, and keeps each call's milliseconds by name."""
+    """Calls a running product, by default as a superuser, and keeps each call's milliseconds."""
 
-    def __init__(self, product: Product, address: str) -> None:
-        self._token = product.run("create_token", "script", "--role", "admin").lines[0]["token"]
+    def __init__(self, product: Product, address: str, *user: str) -> None:
+        self._token = product.run("create_token", *(user or ("script", "--role", "admin"))).lines[
+            0
+        ]["token"]
         self._connection = http.client.HTTPConnection(urlsplit(address).netloc)
         self.times: dict[str, list[float]] = {}
 

@@ -7,7 +7,7 @@ from classifier.registry import switch_to
 from idcurate.core.admin import StaffAdmin, watch
 from idcurate.core.models import Role
 from idcurate.core.web import user_of
-from labeler import datasets
+from labeler import access
 
 
 @admin.register(ModelVersion)
@@ -17,7 +17,7 @@ class ModelVersionAdmin(StaffAdmin):
     actions = ["activate"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[ModelVersion]:
-        administered = datasets.visible_to(user_of(request), Role.ADMIN)
+        administered = access.visible_to(user_of(request), Role.ADMIN)
         models = ModelVersion.objects.filter(dataset__in=administered)
         return models.select_related("dataset").defer("classes")
 

@@ -21,10 +21,9 @@ from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import BadFileError
 from idcurate.core.inputs import MAX_FILE_BYTES, TOO_LARGE
 from idcurate.core.models import Role
-from idcurate.core.pictures import Picture
 from idcurate.core.web import user_of, validated
-from labeler import datasets
-from labeler.api.representation import GuessSerializer, QuadField
+from labeler import access, datasets
+from labeler.api.schemas import GuessSerializer, QuadField
 from labeler.suggestions import TOP
 from prado.api.representation import ReferenceSerializer
 from prado.catalog import design_or_404
@@ -42,7 +41,6 @@ class IdentifySerializer(serializers.Serializer[None]):
 
 
 class FoundSerializer(GuessSerializer):
-    label = serializers.CharField(allow_null=True)
     quad = QuadField(allow_null=True)
     twins = serializers.BooleanField()
     candidates = GuessSerializer(many=True)
@@ -73,20 +71,23 @@ class ModelSerializer(serializers.ModelSerializer[ModelVersion]):
 def identify(request: Request) -> Response:
     fields = {**request.GET.dict(), **request.POST.dict(), **request.FILES.dict()}
     sent = validated(IdentifySerializer, fields, request)
-    dataset = datasets.dataset_for(user_of(request), sent["dataset"]) if sent["dataset"] else None
+    dataset = access.dataset_for(user_of(request), sent["dataset"]) if sent["dataset"] else None
     if sent["file"].size > MAX_FILE_BYTES:
         raise BadFileError(TOO_LARGE)
-    picture = Picture(sent["file"].read(), sent["page"] - 1)
     hints = Hints(sent["issuer"].upper(), sent["category"].upper(), sent["year"])
     method = load_method(sent["method"], dataset)
-    return Response(identify_picture(method, sent["file"].name, picture, hints, sent["top"]))
+    return Response(
+        identify_picture(
+            method, sent["file"].name, sent["file"].read(), sent["page"], hints, sent["top"]
+        )
+    )
 
 
 @extend_schema(request=NewJobSerializer, responses={202: JobSerializer})
 @api_view(["POST"])
 def start_job(request: Request, name: str) -> Response:
     user = user_of(request)
-    dataset = datasets.dataset_for(user, name, Role.ADMIN)
+    dataset = access.dataset_for(user, name, Role.ADMIN)
     kind = validated(NewJobSerializer, request.data, request)["kind"]
     return accepted(datasets.start_job(kind, dataset, user))
 
@@ -96,7 +97,7 @@ class ModelList(generics.ListAPIView[ModelVersion]):
     serializer_class = ModelSerializer
 
     def get_queryset(self) -> QuerySet[ModelVersion]:
-        dataset = datasets.dataset_for(user_of(self.request), self.kwargs["name"], Role.ADMIN)
+        dataset = access.dataset_for(user_of(self.request), self.kwargs["name"], Role.ADMIN)
         return ModelVersion.objects.filter(dataset=dataset)
 
 
@@ -104,7 +105,7 @@ class ModelList(generics.ListAPIView[ModelVersion]):
 @api_view(["POST"])
 def activate_model(request: Request, pk: int) -> Response:
     user = user_of(request)
-    administered = datasets.visible_to(user, Role.ADMIN)
+    administered = access.visible_to(user, Role.ADMIN)
     return accepted(
         switch_to(get_object_or_404(ModelVersion, pk=pk, dataset__in=administered), user)
     )

@@ -2,7 +2,7 @@
 
 from classifier.models import MatcherFit
 from classifier.vision.matcher import FEATURES_VERSION, refit
-from labeler.models import Dataset, Suggestion
+from labeler.models import Dataset, Label, Suggestion
 
 FEWEST_LABELS = 50
 MOST_LABELS = 20_000
@@ -14,6 +14,7 @@ def recalibrate(dataset: Dataset) -> int:
     checked = Suggestion.objects.filter(
         method="matcher", scan__dataset=dataset, scan__label__checked=True, scan__promoted_to=None
     )
+    checked = checked.exclude(scan__label__kind=Label.Kind.FAMILY)
     labels = checked.count()
     last = MatcherFit.objects.filter(dataset=dataset, features_version=FEATURES_VERSION).first()
     if labels < (2 * last.labels if last else FEWEST_LABELS):

@@ -47,16 +47,24 @@ def identify_batch(
         except BadFileError as error:
             return [{"file": file.name, **_described(NO_ANSWER, codes), "error": str(error)}]
 
+    answered = 0
     for lines in progress.track("Identifying", parallel_map(work, batch), batch.size):
+        answered += len(lines)
         yield from lines
+    if not answered:
+        progress.log("There is no picture there.")
 
 
-def identify_picture(method: Method, name: str, picture: Picture, hints: Hints, top: int) -> Line:
-    answers = _answers(method, [picture], hints, top)
+def identify_picture(
+    method: Method, name: str, data: bytes, page: int, hints: Hints, top: int
+) -> Line:
+    if page > (pages := Picture(data).pages):
+        raise BadFileError(f"There is no page {page}: it has {pages}.")
+    answers = _answers(method, [Picture(data, page - 1)], hints, top)
     first, further = answers[0]
     named = {guess["design"] for answer in (first, *further) for guess in answer["candidates"]}
     codes = dict(Design.objects.filter(pk__in=named).values_list("pk", "code"))
-    return _lines(name, answers, codes)[0]
+    return {**_lines(name, answers, codes)[0], "page": page}
 
 
 def _answers(method: Method, pictures: list[Picture], hints: Hints, top: int) -> Answered:

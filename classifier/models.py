@@ -33,7 +33,7 @@ class ModelVersion(models.Model):
     method = models.CharField(max_length=40)
     version = models.PositiveIntegerField()
     active = models.BooleanField(default=False)
-    snapshot = models.ForeignKey(Snapshot, models.PROTECT)
+    snapshot = models.ForeignKey(Snapshot, models.RESTRICT)
     classes = models.JSONField()
     preprocessing = models.CharField(max_length=100)
     backbone = models.CharField(max_length=200)

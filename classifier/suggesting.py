@@ -103,7 +103,8 @@ def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[_Outcome]:
                 stored.picture,
                 Hints(issuer=document.issuer, year=document.year) if document else Hints(),
                 cache=stored.cache,
+                corners=scan.corners,
                 answers=current[scan.pk],
-                further=None if scan.box or scan.label_id else [],
+                further=None if scan.box or scan.version else [],
             )
             yield _Outcome(scan, question)

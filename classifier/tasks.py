@@ -25,7 +25,7 @@ def suggest_job(progress: Progress, dataset_id: int) -> dict[str, Any]:
 
 def refresh_all(progress: Progress) -> dict[str, int]:
     index.update(progress)
-    datasets = list(Dataset.objects.all())
+    datasets = list(Dataset.objects.filter(archived=False))
     for dataset in datasets:
         start_job("suggest", dataset)
     return {"datasets": len(datasets)}

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+from importlib import metadata
 
 from idcurate import home
 
@@ -29,6 +31,12 @@ def main() -> None:
     if command in ("-h", "--help") or (command == "help" and not options):
         print(f"{HELP}{home.location()}")
         return
+    if command == "--version":
+        print(metadata.version("idcurate"))
+        return
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # so that unfinished files are removed
     if command == "start" and "--demo" in options:
         os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
     try:

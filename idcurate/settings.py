@@ -124,6 +124,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "idcurate",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "ENUM_NAME_OVERRIDES": {"JobState": "idcurate.core.models.Job.State"},
     "COMPONENT_SPLIT_REQUEST": True,
 }
 

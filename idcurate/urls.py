@@ -16,6 +16,8 @@ api = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
 ]
 
+handler404 = "idcurate.core.web.not_found"
+
 urlpatterns = [
     *prado.pages,
     *labeler.pages,

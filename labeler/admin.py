@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from idcurate.core.admin import StaffAdmin, watch
 from idcurate.core.models import Role
 from idcurate.core.web import user_of
-from labeler import datasets
+from labeler import access, datasets
 from labeler.datasets import JOBS
 from labeler.models import Dataset, Membership
 
@@ -23,12 +23,13 @@ class MembershipInline(admin.TabularInline[Membership, Dataset]):
 @admin.register(Dataset)
 class DatasetAdmin(StaffAdmin):
     list_display = ["name", "progress", "created"]
+    fields = ["name", "progress"]
     readonly_fields = ["progress"]
     inlines = [MembershipInline]
     actions = ["extract_features", "train"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return datasets.visible_to(user_of(request), Role.ADMIN)
+        return access.visible_to(user_of(request), Role.ADMIN)
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return request.user.is_staff

@@ -11,4 +11,7 @@ class LabelerConfig(AppConfig):
 
         hooks.designs_redirected.append(follow_merge)
         jobs.register("import_scans", "labeler.intake.import_upload")
+        jobs.register("move_scans", "labeler.moving.move_scans")
+        jobs.register("revert", "labeler.history.revert")
+        jobs.register("delete_dataset", "labeler.deleting.delete_dataset")
         jobs.register("export", "labeler.exports.targets.export_to_store")

@@ -1,5 +1,6 @@
 """Find the imported file that a labels file means, however it writes the path."""
 
+import posixpath
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -13,6 +14,8 @@ Parts = tuple[str, ...]
 class Imported(NamedTuple):
     name: str
     source_id: int
+    # With all the folders above it that are known: an upload brings few of them, or none.
+    location: str
 
 
 def path_parts(name: str) -> Parts:
@@ -22,35 +25,40 @@ def path_parts(name: str) -> Parts:
 
 class FileFinder:
     def __init__(self, imported: Iterable[Imported]) -> None:
-        self._by_ending: defaultdict[Parts, list[Imported]] = defaultdict(list)
+        self._at: defaultdict[Parts, list[Imported]] = defaultdict(list)
+        self._ending_in: defaultdict[Parts, list[Imported]] = defaultdict(list)
         for file in imported:
-            for ending in _endings(_folded(file.name)):
-                self._by_ending[ending].append(file)
+            location = _folded(file.location)
+            self._at[location].append(file)
+            for ending in _endings(location):
+                self._ending_in[ending].append(file)
 
-    def source_of(self, name: str) -> int:
-        """The file whose path ends most like `name`. A folder that both state has to agree."""
+    def source_of(self, name: str, table_folder: str) -> int:
+        """The file at that path from the table's own folder, or else the one that ends like it."""
         wanted = _folded(name)
-        for ending in _endings(wanted):
-            found = self._by_ending.get(ending, [])
-            if ending != wanted and not _is_absolute(name):
-                found = [file for file in found if _folded(file.name) == ending]
-            if found:
-                return _only(name, found)
-        raise UsageError(f"No file '{name}' was imported.")
+        beside = posixpath.normpath(posixpath.join(table_folder, name.replace("\\", "/")))
+        searches = [self._at.get(_folded(beside)), self._ending_in.get(wanted)]
+        for ending in _endings(wanted)[1:]:
+            # A full path was written where the files lay before, so only its last folders count.
+            moved = _is_absolute(name) and len(ending) > 1
+            searches.append((self._ending_in if moved else self._at).get(ending))
+        if found := next(filter(None, searches), None):
+            return _only(name, found)
+        namesakes = self._ending_in.get(wanted[-1:])
+        hint = f" '{namesakes[0].name}' lies in another folder." if namesakes else ""
+        raise UsageError(f"No file '{name}' was imported.{hint}")
 
 
 def _only(name: str, found: list[Imported]) -> int:
     wanted = path_parts(name)
-    exact = [file for file in found if path_parts(file.name) == wanted]
-    same_case = [file for file in found if path_parts(file.name)[-len(wanted) :] == wanted]
-    best, *rest = exact or same_case or found
+    same_case = [file for file in found if path_parts(file.location)[-len(wanted) :] == wanted]
+    best, *rest = same_case or found
     if other := next((file for file in rest if file.source_id != best.source_id), None):
         raise UsageError(f"'{name}' could be '{best.name}' or '{other.name}'; add its folder.")
     return best.source_id
 
 
 def _is_absolute(name: str) -> bool:
-    """Such a path was written where the files lay before, so its first folders mean nothing."""
     return name.startswith(("/", "\\", "~")) or name[1:2] == ":"
 
 

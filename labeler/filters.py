@@ -1,34 +1,119 @@
-"""Narrow a dataset's scans."""
+"""Narrow a dataset's scans. A filter is its text in a URL, so pages, queues and jobs share it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
+from rest_framework import serializers
 
+from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
-from labeler.models import Dataset, Label, Scan
+from labeler.models import Document, Label, Scan, SourceName, State
+from prado.catalog import find_design
+from prado.models import Design
+
+FLAGS = {
+    "disagree": Q(methods_disagree=True),
+    "unknown": Q(suggested=None, probability__isnull=False),
+    "unframed": Q(marked_unframed=True)
+    | Q(corners__isnull=True, found_quad__isnull=True, probability__isnull=False),
+    "test": Q(for_testing=True),
+    "odd": Q(is_odd=True),
+    "noted": ~Q(note=""),
+    "gold": Q(is_gold=True),
+}
+INCLUDED = "included"
 
 
-def filtered(dataset: Dataset, filters: Mapping[str, Any]) -> QuerySet[Scan]:
-    scans = dataset.scans.all()
-    if label := same_key(filters["label"]):
-        is_design = label not in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT)
-        scans = scans.filter(Q(label__design__key=label) if is_design else Q(label__kind=label))
-    if suggested := same_key(filters["suggested"]):
-        scans = scans.filter(suggested__key=suggested)
-    if issuer := filters["issuer"].upper():
-        scans = scans.filter(
-            Q(document__issuer=issuer)
-            | Q(label__design__issuer=issuer)
-            | Q(label=None, suggested__issuer=issuer)
-        )
-    if filters["labelled"] is not None:
-        scans = scans.filter(label__isnull=not filters["labelled"])
-    if filters["metadata"]:
-        column, _, value = filters["metadata"].partition("=")
-        # As text, or a case number would be compared as a JSON number.
-        cell = Cast(KeyTextTransform(column, "metadata"), TextField())
-        scans = scans.alias(cell=cell).filter(cell=value)
-    return scans
+class FilterSerializer(serializers.Serializer[None]):
+    """An empty value filters nothing."""
+
+    state = serializers.ChoiceField([INCLUDED, *State.values], required=False)
+    label = serializers.CharField(required=False)  # type: ignore[assignment]
+    suggested = serializers.CharField(required=False)
+    min_probability = serializers.FloatField(required=False, min_value=0, max_value=1)
+    max_probability = serializers.FloatField(required=False, min_value=0, max_value=1)
+    issuer = serializers.CharField(required=False)
+    flag = serializers.ChoiceField(list(FLAGS), required=False)
+    tag = serializers.CharField(required=False)
+    person = serializers.CharField(required=False, help_text="Who gave the label that holds")
+    since = serializers.DateField(required=False, help_text="Labelled on or after this day, UTC")
+    until = serializers.DateField(required=False, help_text="Labelled on or before this day, UTC")
+    file = serializers.CharField(required=False, help_text="Part of an imported name")
+    metadata = serializers.RegexField("=", required=False, help_text="column=value")
+
+    def to_internal_value(self, data: Any) -> Any:
+        given = {name: value for name, value in data.items() if value != ""}
+        # A misspelt filter would otherwise select everything, perhaps to be moved or excluded.
+        if unknown := given.keys() - self.fields.keys():
+            raise serializers.ValidationError({min(unknown): ["There is no such filter."]})
+        return super().to_internal_value(given)
+
+
+def filtered(scans: QuerySet[Scan], filters: Mapping[str, Any]) -> QuerySet[Scan]:
+    """Excluded scans are left out unless `state` asks for them."""
+    filters = {"state": INCLUDED, **filters}
+    return scans.filter(
+        *(make(filters[name]) for name, make in CONDITIONS.items() if name in filters)
+    )
+
+
+def _state(state: str) -> Q:
+    return ~Q(state=State.EXCLUDED) if state == INCLUDED else Q(state=state)
+
+
+def _design(field: str, code: str) -> Q:
+    design = find_design(code)
+    return Q(**{field: design.resolved()}) if design else Q(pk__in=[])
+
+
+def _label(label: str) -> Q:
+    if design := find_design(label):
+        return Q(design=design.resolved())
+    without_design = Label.objects.filter(design=None)
+    return Q(label__in=without_design.filter(Q(kind=same_key(label)) | Q(family=label.upper())))
+
+
+def _issuer(issuer: str) -> Q:
+    designs = list(Design.objects.filter(issuer=issuer.upper()).values_list("pk", flat=True))
+    return (
+        Q(design__in=designs)
+        | Q(label=None, suggested__in=designs)
+        | Q(label__in=Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-"))
+        | Q(document__in=Document.objects.filter(issuer=issuer.upper()))
+    )
+
+
+def _file(part: str) -> Q:
+    return Q(source__in=SourceName.objects.filter(name__icontains=part).values("source"))
+
+
+def _metadata(pair: str) -> Q:
+    column, _, value = pair.partition("=")
+    # As text, or a case number would be compared as a JSON number.
+    return Q(Exact(Cast(KeyTextTransform(column_key(column), "metadata"), TextField()), value))
+
+
+def _at(day: date, moment: time) -> datetime:
+    return datetime.combine(day, moment, UTC)
+
+
+CONDITIONS: dict[str, Callable[[Any], Q]] = {
+    "state": _state,
+    "label": _label,
+    "suggested": lambda code: _design("suggested", code),
+    "min_probability": lambda least: Q(probability__gte=least),
+    "max_probability": lambda most: Q(probability__lte=most),
+    "issuer": _issuer,
+    "flag": FLAGS.__getitem__,
+    "tag": lambda name: Q(tags__name=name),
+    "person": lambda name: Q(label__user__username=name),
+    "since": lambda day: Q(label__created__gte=_at(day, time.min)),
+    "until": lambda day: Q(label__created__lte=_at(day, time.max)),
+    "file": _file,
+    "metadata": _metadata,
+}

@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 
 from django.db import transaction
 
@@ -15,14 +16,20 @@ from idcurate.core.tables import Row, read_table
 from idcurate.core.text import same_key
 from labeler import suggestions
 from labeler.filenames import FileFinder, Imported, path_parts
-from labeler.labels import Decision, set_label
-from labeler.models import Dataset, Document, Scan
+from labeler.labels import Decision, import_label
+from labeler.models import Dataset, Document, Scan, Split
 from labeler.sheets import pair
 from prado.models import Side
 
-COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page"}
+COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page", "split"}
 SYNONYMS = {"filename": "file", "file_name": "file"}
 SIDES = {"": "", "front": Side.RECTO, "back": Side.VERSO, **{side: side for side in Side.values}}
+SPLITS = {
+    "": "",
+    "too_few": "",
+    "val": Split.VALIDATION,
+    **{split: split for split in Split.values},
+}
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,16 @@ class _Claim:
     issuer: str = ""
     year: int | None = None
     document: str = ""
+    split: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
+
+    def statements(self) -> Iterator[tuple[tuple[object, ...], object]]:
+        """(subject, value) for what other claims must not contradict."""
+        if self.decision:
+            yield ("picture is given two labels", self.source_id, self.page), self.decision.verdict
+        for hint, value in [("issuers", self.issuer), ("years", self.year)]:
+            if self.document and value:
+                yield (f"document is given two {hint}", self.document), value
 
 
 @dataclass(frozen=True)
@@ -64,6 +80,10 @@ class Importer:
         self._decide = cache(Decision.parse)
         self.labelled = 0
 
+    @cached_property
+    def _finder(self) -> FileFinder:
+        return FileFinder(self._imported)
+
     def from_folders(self) -> None:
         claims = []
         for file in self._imported:
@@ -73,29 +93,29 @@ class Importer:
                 self._failed.append(_Place(file.name).failure(f"Imported with no label. {error}"))
         self._apply_all(claims)
 
-    def from_table(self, table: InputFile) -> None:
+    def from_table(self, table: InputFile, folder: str) -> None:
         try:
             rows = read_labels(table)
         except BadFileError as error:
             self._failed.append(_Place(table.name).failure(error))
             return
-        finder, claims = FileFinder(self._imported), []
+        claims = []
         for row in rows:
             place = _Place(table.name, row.number)
             try:
-                claims.append((place, self._row_claim(row, finder)))
+                claims.append((place, self._row_claim(row, folder)))
             except UsageError as error:
                 self._failed.append(place.failure(error))
         self._apply_all(claims)
 
     def _folder_claim(self, file: Imported) -> _Claim:
-        folders = list(path_parts(file.name)[:-1])
-        side = same_key(folders.pop()) if folders and same_key(folders[-1]) in Side.values else ""
+        folders = list(path_parts(file.location)[:-1])
+        side = SIDES[same_key(folders.pop())] if folders and same_key(folders[-1]) in SIDES else ""
         if not folders:
             raise UsageError("It lies in no folder.")
         return _Claim(file.source_id, decision=self._decide(folders[-1], side), side=side)
 
-    def _row_claim(self, row: Row, finder: FileFinder) -> _Claim:
+    def _row_claim(self, row: Row, folder: str) -> _Claim:
         cells = defaultdict(str, row.cells)
         if row.problem:
             raise UsageError(row.problem)
@@ -103,32 +123,35 @@ class Importer:
             raise UsageError(f"The side is '{cells['side']}'; write recto, verso or nothing.")
         if len(cells["issuer"]) > 20:
             raise UsageError("The issuer is too long; write its code, such as FRA.")
+        if (split := SPLITS.get(same_key(cells["split"]))) is None:
+            raise UsageError(f"The split is '{cells['split']}'; write train, validation or test.")
         page = _number(cells["page"], "page", r"[1-9]\d{0,3}")
         return _Claim(
-            source_id=finder.source_of(cells["file"]),
+            source_id=self._finder.source_of(cells["file"], folder),
             page=page and page - 1,
             decision=self._decide(cells["label"], side) if cells["label"] else None,
             side=side,
             issuer=cells["issuer"].upper(),
             year=_number(cells["year"], "year", r"[12]\d{3}"),
             document=cells["document"],
+            split=split,
             metadata={name: text for name, text in row.cells.items() if name not in COLUMNS},
         )
 
     def _apply_all(self, claims: list[tuple[_Place, _Claim]]) -> None:
-        decisions = defaultdict(set)
+        said = defaultdict(set)
         for _, claim in claims:
-            if claim.decision:
-                label = (claim.decision.kind, claim.decision.design_id)
-                decisions[claim.source_id, claim.page].add(label)
+            for subject, value in claim.statements():
+                said[subject].add(value)
         for group in batched(self._progress.track("Reading labels", claims, len(claims)), 20):
             with transaction.atomic():
                 for place, claim in group:
                     try:
-                        if len(decisions[claim.source_id, claim.page]) > 1:
-                            raise UsageError(
-                                "The same picture is given two labels, so it got none."
-                            )
+                        for subject, _ in claim.statements():
+                            if len(said[subject]) > 1:
+                                raise UsageError(
+                                    f"The same {subject[0]}, so none of them was used."
+                                )
                         self._apply(claim)
                     except (UsageError, ConflictError) as error:
                         self._failed.append(place.failure(error))
@@ -140,17 +163,19 @@ class Importer:
         )
         if not scans:
             raise UsageError("The file does not have that many pages.")
+        if claim.decision and any(scan.box for scan in scans):
+            raise UsageError("It shows several documents. Label each of them in the labeler.")
         for scan in scans:
             self._describe(scan, claim)
             if claim.decision:
-                set_label(scan.pk, claim.decision, None)
+                import_label(scan, claim.decision)
                 self.labelled += 1
         if claim.decision:  # pages under one label are one document, and share a split
             for scan in scans[1:]:
                 pair(scans[0], scan)
 
     def _describe(self, scan: Scan, claim: _Claim) -> None:
-        before = (scan.document_id, scan.side, scan.metadata)
+        before = (scan.document_id, scan.side, scan.metadata, scan.split)
         if claim.document:
             scan.document = self._dataset.documents.get_or_create(key=claim.document)[0]
         if claim.issuer or claim.year:
@@ -160,9 +185,10 @@ class Importer:
                 document.issuer, document.year = hints
                 document.save()
             scan.document = document
+        scan.split = scan.split or claim.split
         scan.side, scan.metadata = claim.side or scan.side, scan.metadata | claim.metadata
-        if (scan.document_id, scan.side, scan.metadata) != before:
-            scan.save(update_fields=["document", "side", "metadata"])
+        if (scan.document_id, scan.side, scan.metadata, scan.split) != before:
+            scan.save(update_fields=["document", "side", "metadata", "split"])
         if scan.suggested_by and (claim.issuer or claim.year):
             suggestions.forget(Scan.objects.filter(pk=scan.pk))
 

@@ -1,6 +1,8 @@
 """Bring pictures into a dataset."""
 
 import hashlib
+import os
+import posixpath
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -42,16 +44,21 @@ def import_scans(
     *,
     labels: InputFile | None = None,
     labels_from_folders: bool = False,
-    is_labels_file: Callable[[InputFile], bool] = lambda file: False,
+    is_upload: bool = False,
 ) -> ScanImport:
-    """`added` and `duplicates` count scans. Suggestions follow in the background."""
+    """`added` and `duplicates` count scans. Suggestions follow in the background.
+
+    An upload has no way to name its labels file, so any that is called `labels` is one.
+    """
+    locate: Callable[[str], str] = str if is_upload else os.path.abspath
     counts = ScanImport(added=0, duplicates=0, skipped=0, labelled=0, failed=[])
     imported: list[Imported] = []
     tables = [labels] if labels else []
-    stored = parallel_map(partial(_store, dataset.folder, is_labels_file), batch)
+    stored = parallel_map(partial(_store, dataset.folder, is_upload), batch)
     try:
         for group in batched(progress.track("Reading scans", stored, batch.size), 50):
-            imported += _add(dataset, [each for each in group if isinstance(each, _Stored)], counts)
+            added = _add(dataset, [each for each in group if isinstance(each, _Stored)], counts)
+            imported += [Imported(name, source_id, locate(name)) for name, source_id in added]
             tables += [each for each in group if isinstance(each, InputFile)]
             counts["failed"] += [each for each in group if isinstance(each, dict)]
             counts["skipped"] += group.count(None)
@@ -59,7 +66,7 @@ def import_scans(
         if labels_from_folders:
             importer.from_folders()
         for table in tables:
-            importer.from_table(table)
+            importer.from_table(table, posixpath.dirname(locate(table.name)))
         counts["labelled"] = importer.labelled
     finally:  # scans that went in before a cancel need suggestions too
         if imported or tables:
@@ -75,15 +82,13 @@ def import_upload(
         progress,
         Dataset.objects.get(pk=dataset_id),
         labels_from_folders=labels_from_folders,
-        is_labels_file=lambda file: file.is_table("labels"),
+        is_upload=True,
     )
     return uploads.consume(upload_id, importer)
 
 
-def _store(
-    folder: str, is_labels_file: Callable[[InputFile], bool], file: InputFile
-) -> _Stored | InputFile | Failure | None:
-    if is_labels_file(file):
+def _store(folder: str, is_upload: bool, file: InputFile) -> _Stored | InputFile | Failure | None:
+    if is_upload and file.is_table("labels"):
         return file
     try:
         pictures = file.pictures()
@@ -99,7 +104,7 @@ def _store(
 
 
 @transaction.atomic
-def _add(dataset: Dataset, group: list[_Stored], counts: ScanImport) -> list[Imported]:
+def _add(dataset: Dataset, group: list[_Stored], counts: ScanImport) -> list[tuple[str, int]]:
     known = dataset.sources.filter(sha256__in=[each.sha256 for each in group])
     sources = {source.sha256: source for source in known}
     new = {each.sha256: each for each in group if each.sha256 not in sources}
@@ -118,4 +123,4 @@ def _add(dataset: Dataset, group: list[_Stored], counts: ScanImport) -> list[Imp
     )
     counts["added"] += len(scans)
     counts["duplicates"] += sum(len(each.page_sizes) for each in group) - len(scans)
-    return [Imported(each.name, sources[each.sha256].pk) for each in group]
+    return [(each.name, sources[each.sha256].pk) for each in group]

@@ -1,60 +1,145 @@
 """Record decisions on scans."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db import transaction
 
 from idcurate.core.errors import ConflictError
-from idcurate.core.models import User
 from idcurate.core.text import same_key
-from labeler.models import Label, Scan
-from labeler.promotion import demote
+from labeler.access import Seat
+from labeler.models import Label, Scan, State
+from labeler.resolution import History, histories, settle, standing
 from prado import catalog
+from prado.models import Design
 
 
 @dataclass(frozen=True)
 class Decision:
     kind: str
     design_id: int | None = None
+    family: str = ""
     side: str = ""
 
     @classmethod
     def parse(cls, label: str, side: str = "") -> "Decision":
-        """From a design's code, `noprado` or `nodocument`."""
+        """From a design's code, `noprado`, `nodocument`, or issuer and category such as FRA-A."""
         if same_key(label) in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT):
-            return cls(same_key(label), None, side)
-        return cls(Label.Kind.DESIGN, catalog.named(label).resolved().pk, side)
+            return cls(same_key(label), side=side)
+        issuer, _, category = label.strip().upper().rpartition("-")
+        family = Design.objects.filter(issuer=issuer, category=category)
+        if issuer and len(category) == 1 and not catalog.find_design(label) and family.exists():
+            return cls(Label.Kind.FAMILY, family=f"{issuer}-{category}", side=side)
+        return cls(Label.Kind.DESIGN, catalog.named(label).resolved().pk, side=side)
+
+    @property
+    def verdict(self) -> tuple[str, int | None, str]:
+        return self.kind, self.design_id, self.family
+
+    def repeats(self, label: Label) -> bool:
+        return label.checked and (label.verdict, label.side) == (self.verdict, self.side)
+
+    def as_row(self, scan: Scan, **more: object) -> Label:
+        return Label(
+            scan=scan, before_id=scan.label_id, origin_id=self.design_id, **vars(self), **more
+        )
+
+
+class Vote(NamedTuple):
+    decision: Decision
+    # The scan's version, and its suggested design, as the person saw them. None: as they are now.
+    version: int | None = None
+    shown_id: int | None = None
 
 
 @transaction.atomic
-def set_label(
-    scan_id: int, decision: Decision, user: User | None, version: int | None = None
-) -> Scan:
-    """Repeating a decision changes nothing. Without a user, the label is an imported one."""
-    scan = Scan.objects.select_for_update(of=["self"]).select_related("label").get(pk=scan_id)
-    old = scan.label
-    agrees = old and old.checked and Decision(old.kind, old.design_id, old.side) == decision
-    if old and agrees and (user is None or old.user_id == user.pk):
-        return scan
-    if old and old.user_id and user is None:
-        raise ConflictError(f"It keeps the label '{old}' that a person gave it here.")
-    if version is not None and version != scan.version:
-        change = f"labelled '{old}'" if old else "changed"
-        raise ConflictError(f"The scan was {change} after you loaded it.")
-    if not agrees:
-        demote(scan)
-    scan.label = Label.objects.create(
-        scan=scan,
-        user=user,
-        origin_id=decision.design_id,
-        shown_id=scan.suggested_id if user else None,
-        **vars(decision),
+def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, str]:
+    """Store one key press's votes, by scan id. Returns why any were refused.
+
+    Repeating a step, or with no step one's own decision, changes nothing.
+    """
+    seat.require_unarchived()
+    scans = list(Scan.objects.select_for_update().filter(dataset=seat.dataset, pk__in=votes))
+    refused = dict.fromkeys(
+        votes.keys() - {scan.pk for scan in scans}, "It is not in this dataset."
     )
-    scan.version += 1
-    scan.leased_to = scan.lease_ends = None
-    scan.save(update_fields=["label", "version", "leased_to", "lease_ends"])
-    return scan
+    past, rows = histories(scans), []
+    for scan in scans:
+        vote, history = votes[scan.pk], past[scan.pk]
+        if _is_repeat(seat, scan, vote, history, step):
+            continue
+        try:
+            rows.append(_row(seat, scan, vote, history, step))
+        except ConflictError as error:
+            refused[scan.pk] = str(error)
+    for row in Label.objects.bulk_create(rows):
+        settle(row.scan, [*past[row.scan_id], row])
+    return refused
+
+
+@transaction.atomic
+def import_label(scan: Scan, decision: Decision) -> None:
+    """It corrects an earlier import, and never a person."""
+    scan = Scan.objects.select_for_update().get(pk=scan.pk)
+    history = histories([scan])[scan.pk]
+    rows = standing(history)
+    if rows and decision.repeats(rows[-1]):
+        return
+    if any(row.user_id for row in rows):
+        raise ConflictError(f"It keeps the label '{rows[-1]}' that a person gave it here.")
+    row = decision.as_row(scan)
+    row.save()
+    scan.opinions_wanted = 1
+    settle(scan, [*history, row])
+
+
+def check_version(seat: Seat, scan: Scan, version: int | None) -> None:
+    if version not in (None, scan.version) and not _is_blind(seat, scan):
+        change = f"labelled '{scan.label}'" if scan.label else "changed"
+        raise ConflictError(f"The scan was {change} after you loaded it.")
+
+
+def is_trial(seat: Seat, scan: Scan) -> bool:
+    return scan.is_gold and not seat.is_reviewer
 
 
 def follow_merge(origins: list[int], design_id: int) -> None:
     Label.objects.filter(origin__in=origins).update(design=design_id)
+    Scan.objects.filter(label__origin__in=origins).update(design=design_id)
+
+
+def _is_blind(seat: Seat, scan: Scan) -> bool:
+    """Whether others' answers are hidden from this person, who then cannot overwrite them."""
+    return is_trial(seat, scan) or (scan.opinions_wanted > 1 and scan.state == State.OPEN)
+
+
+def _is_repeat(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> bool:
+    own = [row for row in history if row.user_id == seat.user.pk]
+    if step:
+        return any(row.step == step for row in own)
+    if not own or not vote.decision.repeats(own[-1]):
+        return False
+    return (
+        own[-1].is_trial
+        or (own[-1] is history[-1] and not _rules(seat, scan, history))
+        or own[-1].pk == scan.label_id
+    )
+
+
+def _rules(seat: Seat, scan: Scan, history: History) -> bool:
+    ruled = any(row.is_ruling for row in standing(history))
+    return seat.is_reviewer and (ruled or scan.is_gold or scan.state == State.CONFLICT)
+
+
+def _row(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> Label:
+    check_version(seat, scan, vote.version)
+    rows, trial, ruling = standing(history), is_trial(seat, scan), _rules(seat, scan, history)
+    if not (trial or ruling) and any(row.is_ruling for row in rows):
+        raise ConflictError(f"A reviewer has decided on '{scan.label}'.")
+    if not rows:
+        scan.opinions_wanted = 2 if scan.lot < seat.dataset.overlap else 1
+    shown_id = vote.shown_id or scan.suggested_id
+    return vote.decision.as_row(
+        scan, user=seat.user, step=step, shown_id=shown_id, is_trial=trial, is_ruling=ruling
+    )

@@ -1,26 +1,133 @@
-"""Hand each unlabelled scan to one person at a time."""
+"""Hand each scan to one person at a time, one by one or by the screenful."""
 
+import random
+from collections.abc import Iterator, Mapping
 from datetime import timedelta
+from typing import Any
 
-from django.db.models import Q
+from django.db import transaction
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from idcurate.core.models import User
-from labeler.models import Dataset, Scan
+from labeler.access import Seat
+from labeler.filters import filtered
+from labeler.models import Scan, State
+from labeler.resolution import uncancelled
 
 LEASE = timedelta(minutes=15)
+# What to sort by, and which scans have no place in that order and so come last.
+ORDERS = {
+    "imported": (["pk"], Q()),
+    "design": (["suggested_id", "probability"], Q(suggested=None)),
+    "unsure": (["probability"], Q(probability=None)),
+    "random": (["lot"], Q()),
+}
+# Filters that only labelled scans can meet.
+ABOUT_LABELS = {"label", "person", "since", "until"}
+
+Filters = Mapping[str, Any]
 
 
-def lease_next(dataset: Dataset, user: User) -> int | None:
-    """The id of a scan that nobody else holds. Asking again gives another, to fetch ahead."""
-    now = timezone.now()
-    free = Scan.objects.filter(Q(lease_ends=None) | Q(lease_ends__lt=now), label=None)
-    first = free.filter(dataset=dataset).order_by("pk").values_list("pk", flat=True)
-    while (scan_id := first.first()) is not None:
-        if free.filter(pk=scan_id).update(leased_to=user, lease_ends=now + LEASE):
-            return scan_id
-    return None
+def lease_next(seat: Seat, filters: Filters, order: str = "imported", after: int = 0) -> int | None:
+    """The id of a scan that nobody else holds. Asking again gives another, to fetch ahead.
+
+    Scans that are not open stay in their filter once seen, so those go by id, from `after` on.
+    """
+    seat.require_unarchived()
+    state = filters.get("state", State.LABELLED if filters.keys() & ABOUT_LABELS else State.OPEN)
+    scans = filtered(seat.listed_scans(), {**filters, "state": state})
+    if state != State.OPEN:
+        return _lease_first([scans.filter(pk__gt=after).order_by("pk")], seat)
+    candidates = list(_in_order(_new_to(seat, scans), order))
+    # Only among real work: gold scans left over at the end would give themselves away.
+    if _gold_due(seat, filters, 1) and any(_free(each).exists() for each in candidates):
+        candidates.insert(0, _gold(seat))
+    return _lease_first(candidates, seat)
 
 
-def release(dataset: Dataset, user: User) -> None:
-    dataset.scans.filter(label=None, leased_to=user).update(leased_to=None, lease_ends=None)
+def lease_screenful(
+    seat: Seat, filters: Filters, size: int, after: int = 0
+) -> tuple[int, list[Scan]]:
+    """A design's id, and open scans that it is suggested for, the doubtful first.
+
+    The design is the first, by id from `after` on and then round again, that has any left.
+    """
+    seat.require_unarchived()
+    scans = _new_to(seat, _for_grids(seat, filters)).order_by("suggested_id", "probability")
+    for start in dict.fromkeys([after, 0]):
+        while (
+            design := _free(scans)
+            .filter(suggested__gte=start)
+            .values_list("suggested", flat=True)
+            .first()
+        ):
+            due = _gold_due(seat, filters, size)
+            gold = _lease(_gold(seat).filter(suggested=design), seat, due) if due else []
+            if leased := gold + _lease(scans.filter(suggested=design), seat, size - len(gold)):
+                return design, list(Scan.objects.filter(pk__in=leased).order_by("probability"))
+    return 0, []
+
+
+def open_by_design(seat: Seat) -> list[tuple[int, int]]:
+    """Design ids, and how many open scans each is suggested for."""
+    scans = seat.dataset.scans.filter(state=State.OPEN, suggested__isnull=False)
+    return list(scans.values_list("suggested").annotate(Count("pk")).order_by())
+
+
+def hold(seat: Seat, scan_ids: list[int]) -> None:
+    ends = timezone.now() + LEASE
+    Scan.objects.filter(pk__in=scan_ids).update(leased_to=seat.user, lease_ends=ends)
+
+
+def release(seat: Seat) -> None:
+    held = list(Scan.objects.filter(leased_to=seat.user).values_list("pk", "dataset"))
+    ours = [pk for pk, dataset_id in held if dataset_id == seat.dataset.pk]
+    Scan.objects.filter(pk__in=ours, leased_to=seat.user).update(leased_to=None, lease_ends=None)
+
+
+def _gold_due(seat: Seat, filters: Filters, scans: int) -> int:
+    if filters or seat.is_reviewer:
+        return 0
+    return sum(random.random() < seat.dataset.gold_share for _ in range(scans))
+
+
+def _gold(seat: Seat) -> QuerySet[Scan]:
+    gold = seat.dataset.scans.filter(is_gold=True).exclude(state=State.EXCLUDED)
+    return _new_to(seat, gold).order_by("pk")
+
+
+def _for_grids(seat: Seat, filters: Filters) -> QuerySet[Scan]:
+    return filtered(seat.listed_scans(), {**filters, "state": State.OPEN}).filter(is_odd=False)
+
+
+def _new_to(seat: Seat, scans: QuerySet[Scan]) -> QuerySet[Scan]:
+    """With overlap, an open scan may have this person's opinion already."""
+    answered = Exists(uncancelled().filter(scan=OuterRef("pk"), user=seat.user))
+    return scans.filter(Q(version=0) | ~answered)
+
+
+def _in_order(scans: QuerySet[Scan], order: str) -> Iterator[QuerySet[Scan]]:
+    columns, last = ORDERS[order]
+    yield scans.exclude(last).order_by(*columns) if last else scans.order_by(*columns)
+    if last:
+        yield scans.filter(last).order_by(*columns)
+
+
+def _free(scans: QuerySet[Scan]) -> QuerySet[Scan]:
+    return scans.filter(Q(lease_ends=None) | Q(lease_ends__lt=timezone.now()))
+
+
+def _lease_first(candidates: list[QuerySet[Scan]], seat: Seat) -> int | None:
+    return next((leased[0] for scans in candidates if (leased := _lease(scans, seat, 1))), None)
+
+
+def _lease(scans: QuerySet[Scan], seat: Seat, count: int) -> list[int]:
+    """The search may be slow, so it takes no lock. Who then takes a scan first has it."""
+    while found := dict(_free(scans).values_list("pk", "version")[:count]):
+        with transaction.atomic():
+            still = _free(Scan.objects.select_for_update().filter(pk__in=found))
+            won = [pk for pk, version in still.values_list("pk", "version") if found[pk] == version]
+            hold(seat, won)
+        if won:
+            return won
+    return []

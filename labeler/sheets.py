@@ -7,17 +7,17 @@ from idcurate.core.errors import UsageError
 from idcurate.core.geometry import Quad
 from idcurate.core.pictures import Box
 from labeler.models import Document, Scan
+from labeler.suggestions import UNANSWERED
 
 MARGIN = 0.06
 
 
 @transaction.atomic
 def divide(scan: Scan, quads: list[Quad]) -> bool:
-    """Make a scan of each document. A scan that has a label, or is a part already, stays whole."""
+    """Make a scan of each document. A scan that anyone has touched, or a part, stays whole."""
     first, *others = (_around(quad, scan.width, scan.height) for quad in quads)
-    undecided = Scan.objects.filter(pk=scan.pk, label=None, box__isnull=True, version=scan.version)
-    unanswered = {"suggested_by": "", "suggested": None, "probability": None, "quad": None}
-    if not undecided.update(**_placed(first), **unanswered, version=scan.version + 1):
+    undecided = Scan.objects.filter(pk=scan.pk, box__isnull=True, version=0)
+    if not undecided.update(**_placed(first), **UNANSWERED, version=1):
         return False
     scan.suggestions.all().delete()
     Scan.objects.bulk_create(

@@ -5,20 +5,22 @@ from collections.abc import Iterator
 from django.db.models import Count, QuerySet
 
 from idcurate.core.parallel import batched
-from labeler.models import Dataset, Scan, Snapshot, SnapshotItem, Split
+from labeler.models import Dataset, Scan, Snapshot, SnapshotItem, Split, State
 from labeler.splits import Member, assign_splits
 
 
 def checked_scans(dataset: Dataset) -> QuerySet[Scan]:
-    return dataset.scans.filter(label__checked=True, label__design__isnull=False)
+    """Those to train on and export."""
+    checked = dataset.scans.filter(state=State.LABELLED, label__checked=True, design__isnull=False)
+    return checked.exclude(tags__keeps_out=True)
 
 
 def take(dataset: Dataset, seed: int = 0) -> Snapshot:
-    columns = ("pk", "label__design", "document", "split", "label__side")
+    columns = ("pk", "design", "document", "split", "for_testing", "label__side")
     rows = list(checked_scans(dataset).values_list(*columns))
     members = [
-        Member(scan, design, ("document", document) if document else scan, split)
-        for scan, design, document, split, _ in rows
+        Member(scan, design, ("document", document) if document else scan, split, for_testing)
+        for scan, design, document, split, for_testing, _ in rows
     ]
     splits = assign_splits(members, seed)
     for split in Split.values:
@@ -31,7 +33,7 @@ def take(dataset: Dataset, seed: int = 0) -> Snapshot:
             SnapshotItem(
                 snapshot=snapshot, scan_id=scan, design_id=design, side=side, split=splits[scan]
             )
-            for scan, design, _, _, side in batch
+            for scan, design, *_, side in batch
         )
     snapshot.complete = True
     snapshot.save()

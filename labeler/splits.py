@@ -15,13 +15,14 @@ class Member(NamedTuple):
     design: int
     group: Hashable
     split: str
+    for_testing: bool = False
 
 
 def assign_splits(members: Iterable[Member], seed: int) -> dict[int, str]:
     """A split for each scan. A group stays together, and a scan keeps the split it has.
 
     Where a group's scans have different splits, all take the earliest, so that nothing that
-    was trained on is ever scored.
+    was trained on is ever scored. Only `for_testing` moves a group the other way.
     """
     by_group: defaultdict[Hashable, list[Member]] = defaultdict(list)
     for member in sorted(members, key=lambda member: member.scan):
@@ -42,6 +43,8 @@ def assign_splits(members: Iterable[Member], seed: int) -> dict[int, str]:
 
 
 def _kept_split(group: list[Member]) -> str:
+    if any(member.for_testing for member in group):
+        return Split.TEST
     return next((split for split in SHARES if any(each.split == split for each in group)), "")
 
 

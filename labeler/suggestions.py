@@ -9,6 +9,13 @@ from idcurate.core.geometry import Quad
 from labeler.models import Scan, Suggestion
 
 TOP = 5
+UNANSWERED = {
+    "suggested_by": "",
+    "suggested": None,
+    "probability": None,
+    "found_quad": None,
+    "methods_disagree": False,
+}
 
 
 class Guess(TypedDict):
@@ -36,21 +43,29 @@ def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) ->
     same = Scan.objects.filter(pk=scan.pk, width=scan.width, height=scan.height).update(
         suggested_by=leading,
         suggested_version=version,
-        suggested_id=best["design"] if best and answer["known"] else None,
+        suggested_id=_named(answer),
+        suggested_side=best["side"] if best else "",
+        methods_disagree=len({_named(each) for _, each in answers.values()}) > 1,
         probability=best["probability"] if best else 0,
-        quad=answer["quad"],
+        found_quad=answer["quad"],
     )
     if not same:
         return
     Suggestion.objects.bulk_create(
         [
-            Suggestion(scan=scan, method=method, version=version, answer=answer)
+            Suggestion(
+                scan=scan, method=method, version=version, answer=answer, named=_named(answer)
+            )
             for method, (version, answer) in answers.items()
         ],
         update_conflicts=True,
         unique_fields=["scan", "method"],
-        update_fields=["version", "answer"],
+        update_fields=["version", "answer", "named"],
     )
+
+
+def _named(answer: Answer) -> int | None:
+    return answer["candidates"][0]["design"] if answer["known"] else None
 
 
 def forget(scans: QuerySet[Scan]) -> None:

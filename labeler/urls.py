@@ -1,33 +1,65 @@
-from django.urls import path
+from django.urls import URLPattern, include, path
 
+from idcurate.core.models import Role
 from labeler import views
-from labeler.api import datasets, exports, scans
+from labeler.api import datasets, exports, labels, queues, scans, team
+
+
+def _page(route: str, name: str, role: Role = Role.ANNOTATOR) -> URLPattern:
+    options = {"template": f"{name}.html", "role": role}
+    return path(f"datasets/<str:name>/{route}", views.dataset_page, options, name=name)
+
 
 pages = [
     path("", views.dataset_list, name="datasets"),
-    path("datasets/<str:name>/", views.dataset_page, {"template": "dataset.html"}, name="dataset"),
-    path(
-        "datasets/<str:name>/label/",
-        views.dataset_page,
-        {"template": "labeler.html"},
-        name="labeler",
-    ),
+    path("invitations/<str:secret>/", views.invitation_page, name="invitation"),
+    _page("", "dataset"),
+    _page("label/", "labeler"),
+    _page("grid/", "grid"),
+    _page("scans/", "scans"),
+    _page("team/", "team", Role.REVIEWER),
+    _page("files/", "files", Role.ADMIN),
+    _page("settings/", "settings", Role.ADMIN),
+]
+
+_of_a_dataset = [
+    path("", datasets.DatasetDetail.as_view(), name="dataset"),
+    path("imports/", datasets.start_import, name="dataset-imports"),
+    path("exports/", exports.ExportList.as_view(), name="exports"),
+    path("scans/", queues.scan_list, name="scans"),
+    path("scans/count/", queues.scan_count, name="scan-count"),
+    path("scans/excluded/", queues.exclusion, name="exclusion"),
+    path("scans/move/", queues.move, name="move"),
+    path("next/", queues.next_scan, name="next"),
+    path("grid/", queues.Grid.as_view(), name="grid"),
+    path("leases/", queues.release, name="leases"),
+    path("steps/<uuid:step>/", labels.Step.as_view(), name="step"),
+    path("revert/", labels.Revert.as_view(), name="revert"),
+    path("dashboard/", team.progress, name="dashboard"),
+    path("people/", team.people, name="people"),
+    path("members/", team.members, name="members"),
+    path("members/<str:person>/", team.member, name="member"),
+    path("invitations/", team.Invitations.as_view(), name="invitations"),
+    path("invitations/<int:pk>/", team.revoke_invitation, name="invitation"),
+    path("tags/", team.Tags.as_view(), name="tags"),
+    path("tags/<int:pk>/", team.delete_tag, name="tag"),
+]
+
+_of_a_scan = [
+    path("", scans.ScanDetail.as_view(), name="scan"),
+    path("label/", labels.label, name="scan-label"),
+    path("history/", labels.scan_history, name="scan-history"),
+    path("image/", scans.image, name="scan-image"),
+    path("straightened/", scans.straightened, name="scan-straightened"),
+    path("reference/", scans.Promotion.as_view(), name="scan-reference"),
+    path("gold/", scans.Gold.as_view(), name="scan-gold"),
+    path("pair/", scans.Pairing.as_view(), name="scan-pair"),
 ]
 
 api = [
     path("datasets/", datasets.DatasetList.as_view(), name="datasets"),
-    path("datasets/<str:name>/", datasets.detail, name="dataset"),
-    path("datasets/<str:name>/imports/", datasets.start_import, name="dataset-imports"),
-    path("datasets/<str:name>/exports/", exports.ExportList.as_view(), name="exports"),
-    path("datasets/<str:name>/scans/", scans.scan_list, name="scans"),
-    path("datasets/<str:name>/next/", scans.next_scan, name="next"),
-    path("datasets/<str:name>/leases/", scans.release, name="leases"),
+    path("datasets/<str:name>/", include(_of_a_dataset)),
+    path("scans/<int:pk>/", include(_of_a_scan)),
     path("designs/<str:code>/usage/", datasets.design_usage, name="design-usage"),
     path("exports/<int:pk>/", exports.ExportFile.as_view(), name="export"),
-    path("scans/<int:pk>/", scans.detail, name="scan"),
-    path("scans/<int:pk>/label/", scans.label, name="scan-label"),
-    path("scans/<int:pk>/image/", scans.image, name="scan-image"),
-    path("scans/<int:pk>/straightened/", scans.straightened, name="scan-straightened"),
-    path("scans/<int:pk>/reference/", scans.Promotion.as_view(), name="scan-reference"),
-    path("scans/<int:pk>/pair/", scans.Pairing.as_view(), name="scan-pair"),
 ]

@@ -1,29 +1,59 @@
 """Pages. Their scripts get everything else from the API."""
 
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import UserCreationForm
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 
-from idcurate.core.models import Role
+from idcurate.core.models import Role, User
 from idcurate.core.web import user_of
-from labeler import datasets
+from labeler import access, datasets, team
+from prado.explorer import leading_digits
 from prado.models import Design
 
 
+class NewAccountForm(UserCreationForm[User]):
+    class Meta:
+        model = User
+        fields = ["username"]
+
+
 def dataset_list(request: HttpRequest) -> HttpResponse:
-    visible = [(each, datasets.counts(each)) for each in datasets.visible_to(user_of(request))]
-    return render(
-        request, "datasets.html", {"datasets": visible, "designs": Design.objects.count()}
-    )
+    visible = [(each, datasets.counts(each)) for each in access.visible_to(user_of(request))]
+    context = {"datasets": visible, "has_catalog": Design.objects.exists()}
+    return render(request, "datasets.html", context)
 
 
-def dataset_page(request: HttpRequest, name: str, template: str) -> HttpResponse:
-    user = user_of(request)
-    dataset = datasets.dataset_for(user, name)
+def dataset_page(
+    request: HttpRequest, name: str, template: str, role: Role = Role.ANNOTATOR
+) -> HttpResponse:
+    seat = access.seat_in(user_of(request), name, role)
     context = {
-        "dataset": dataset,
-        "counts": datasets.counts(dataset),
-        "is_admin": datasets.has_role(user, dataset.pk, Role.ADMIN),
-        "is_reviewer": datasets.has_role(user, dataset.pk, Role.REVIEWER),
-        "has_catalog": Design.objects.exists(),
+        "seat": seat,
+        "dataset": seat.dataset,
+        "has_catalog": Design.objects.exists,
+        "leading_digits": leading_digits,
+        "targets": access.visible_to(seat.user, Role.ADMIN)
+        .filter(archived=False)
+        .exclude(name=name),
     }
     return render(request, template, context)
+
+
+@login_not_required
+def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
+    """The link is the credential: it shows the dataset's name, and lets one person join."""
+    invitation = team.find_invitation(secret)
+    if invitation is None:
+        return render(request, "invitation.html", status=404)
+    is_new = not request.user.is_authenticated
+    form = NewAccountForm(request.POST if request.method == "POST" else None) if is_new else None
+    if request.method != "POST" or (form and not form.is_valid()):
+        return render(request, "invitation.html", {"invitation": invitation, "form": form})
+    with transaction.atomic():
+        user = form.save() if form else user_of(request)
+        team.accept(invitation, user)
+    login(request, user)
+    return redirect(invitation.dataset)

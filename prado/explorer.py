@@ -75,6 +75,12 @@ def versions(design: Design) -> QuerySet[Design]:
     )
 
 
+def leading_digits() -> str:
+    """The digits that some design's code starts with."""
+    keys = Design.objects.filter(STATES["current"], key__gte="0", key__lt=":")
+    return "".join(sorted({key[0] for key in keys.values_list("key", flat=True)}))
+
+
 def _choices(facet: str, filters: Filters) -> list[Choice]:
     rows = Design.objects.filter(_condition(filters)).values_list(facet).order_by(facet)
     fallback = CATEGORIES if facet == "category" else {}

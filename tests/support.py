@@ -1,10 +1,12 @@
 import io
 import json
+import time
 import zipfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pytest
 from django.core.management import CommandError, call_command
 from PIL import Image
 
@@ -89,3 +91,11 @@ def upload(client, files):
     sent = {"file": [io.BytesIO(data) for data in files.values()], "name": list(files)}
     assert client.post(f"/api/v1/uploads/{upload_id}/files/", sent).status_code == 204
     return upload_id
+
+
+def wait_until(condition):
+    for _ in range(600):
+        if condition():
+            return
+        time.sleep(0.1)
+    pytest.fail("It never happened.")

@@ -12,7 +12,7 @@ from rest_framework.test import APIClient
 from classifier.models import ModelVersion
 from idcurate.core import files
 from idcurate.core.models import Job, Role, Upload, User
-from labeler import snapshots
+from labeler import snapshots, team
 from labeler.models import Scan
 from prado.models import Reference
 from tests.support import CODES, import_pictures
@@ -30,6 +30,28 @@ ROUTES = {
     "datasets": ("", {"get": OUTSIDER}),
     "dataset": ("dataset", {"get": ANNOTATOR}),
     "labeler": ("dataset", {"get": ANNOTATOR}),
+    "grid": ("dataset", {"get": ANNOTATOR}),
+    "scans": ("dataset", {"get": ANNOTATOR}),
+    "team": ("dataset", {"get": REVIEWER}),
+    "files": ("dataset", {"get": ADMIN}),
+    "settings": ("dataset", {"get": ADMIN}),
+    "invitation": ("secret", {"get": ANYONE}),
+    "api:scan-count": ("dataset", {"get": ANNOTATOR}),
+    "api:exclusion": ("dataset", {"put": REVIEWER, "delete": REVIEWER}),
+    "api:move": ("dataset", {"post": ADMIN}),
+    "api:grid": ("dataset", {"get": ANNOTATOR, "post": ANNOTATOR}),
+    "api:step": ("dataset upload", {"put": ANNOTATOR, "delete": ANNOTATOR}),
+    "api:revert": ("dataset", {"get": REVIEWER, "post": REVIEWER}),
+    "api:dashboard": ("dataset", {"get": ANNOTATOR}),
+    "api:people": ("dataset", {"get": REVIEWER}),
+    "api:members": ("dataset", {"get": ADMIN}),
+    "api:member": ("dataset person", {"put": ADMIN, "delete": ADMIN}),
+    "api:invitations": ("dataset", {"get": ADMIN, "post": ADMIN}),
+    "api:invitation": ("dataset invitation", {"delete": ADMIN}),
+    "api:tags": ("dataset", {"get": ANNOTATOR, "post": ADMIN}),
+    "api:tag": ("dataset tag", {"delete": ADMIN}),
+    "api:scan-history": ("scan", {"get": REVIEWER}),
+    "api:scan-gold": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
     "api:schema": ("", {"get": OUTSIDER}),
     "api:job": ("job", {"get": ADMIN}),
     "api:cancel-job": ("job", {"post": ADMIN}),
@@ -49,7 +71,7 @@ ROUTES = {
     "api:catalog-imports": ("", {"post": ADMIN}),
     "api:identify": ("", {"post": OUTSIDER}),
     "api:datasets": ("", {"get": OUTSIDER, "post": ADMIN}),
-    "api:dataset": ("dataset", {"get": ANNOTATOR}),
+    "api:dataset": ("dataset", {"get": ANNOTATOR, "patch": ADMIN, "delete": ADMIN}),
     "api:dataset-imports": ("dataset", {"post": ADMIN}),
     "api:dataset-jobs": ("dataset", {"post": ADMIN}),
     "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
@@ -59,7 +81,7 @@ ROUTES = {
     "api:scans": ("dataset", {"get": ANNOTATOR}),
     "api:next": ("dataset", {"post": ANNOTATOR}),
     "api:leases": ("dataset", {"delete": ANNOTATOR}),
-    "api:scan": ("scan", {"get": ANNOTATOR}),
+    "api:scan": ("scan", {"get": ANNOTATOR, "patch": ANNOTATOR}),
     "api:scan-label": ("scan", {"put": ANNOTATOR}),
     "api:scan-image": ("scan", {"get": ANNOTATOR}),
     "api:scan-straightened": ("scan", {"get": ANNOTATOR}),
@@ -71,13 +93,17 @@ ROUTES = {
 @pytest.fixture
 def things(catalog, dataset, admin, tmp_path):
     import_pictures(tmp_path, 1, CODES[:1])
-    Scan.objects.update(quad=[[0, 0], [90, 0], [90, 60], [0, 60]])
+    Scan.objects.update(found_quad=[[0, 0], [90, 0], [90, 60], [0, 60]])
     snapshot = snapshots.take(dataset)
     reference = Reference.objects.first()
+    invitation, secret = team.invite(dataset, Role.ANNOTATOR)
     files.write("export.zip", b"")
     sizes = {"version": 1, "trained_on": 0, "tested_on": 0, "seconds": 0, "classes": []}
     return {
         "dataset": dataset,
+        "invitation": invitation,
+        "secret": secret,
+        "tag": dataset.tags.create(name="screen"),
         "scan": Scan.objects.get(),
         "reference": reference,
         "picture": reference.design.detail_pictures.create(
@@ -95,7 +121,7 @@ def route_names(patterns, prefix=""):
         if not hasattr(pattern, "url_patterns"):
             yield f"{prefix}{pattern.name}"
         elif pattern.namespace != "admin":
-            yield from route_names(pattern.url_patterns, f"{pattern.namespace}:")
+            yield from route_names(pattern.url_patterns, prefix or f"{pattern.namespace}:")
 
 
 def test_every_route_is_listed():
@@ -110,11 +136,13 @@ def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
         admin,
     ]
     for name, (thing, methods) in ROUTES.items():
-        arguments = (
-            []
-            if not thing
-            else [{"dataset": "heap", "design": CODES[0]}.get(thing) or things[thing].pk]
-        )
+        named = {
+            "dataset": "heap",
+            "design": CODES[0],
+            "person": "reviewer",
+            "secret": things["secret"],
+        }
+        arguments = [named.get(each) or things[each].pk for each in thing.split()]
         for method, least in methods.items():
             for rank, user in enumerate([None, *(member.user for member in members)]):
                 client = APIClient()
@@ -176,3 +204,13 @@ def test_migrations_match_the_models(db):
     out = io.StringIO()
     call_command("makemigrations", "--check", "--dry-run", stdout=out)
     assert "No changes" in out.getvalue()
+
+
+def test_the_api_refuses_in_json(admin):
+    upload = Upload.objects.create(owner=admin.user)
+    too_many = {"file": [io.BytesIO(b"x") for _ in range(101)]}
+    assert (
+        "at most 100"
+        in admin.post(f"/api/v1/uploads/{upload.pk}/files/", too_many).json()["detail"]
+    )
+    assert "no such endpoint" in admin.get("/api/v1/nothing/").json()["detail"]

@@ -1,12 +1,14 @@
 import json
+import os
+import signal
 import subprocess
-import time
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import pytest
 
 from benchmarks.product import Product
+from tests.support import wait_until
 
 
 def descendants(pid):
@@ -22,14 +24,6 @@ def alive(pids):
     listed = ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))]
     states = subprocess.run(listed, text=True, capture_output=True).stdout.split()
     return [state for state in states if not state.startswith("Z")]
-
-
-def wait_until(condition):
-    for _ in range(600):
-        if condition():
-            return
-        time.sleep(0.1)
-    pytest.fail("It never happened.")
 
 
 def test_the_demo_starts_and_ctrl_c_stops_every_process_in_mid_job(tmp_path):
@@ -64,3 +58,11 @@ def test_the_demo_starts_and_ctrl_c_stops_every_process_in_mid_job(tmp_path):
         assert call("datasets/demo/") == counts
         wait_until(lambda: call(job)["state"] == "running")
         assert call(f"{job}cancel/", {"now": True})["state"] == "cancelled"
+
+
+def test_nothing_outlives_a_killed_start(tmp_path):
+    with pytest.raises(RuntimeError, match="-9"), Product(tmp_path).serving() as server:
+        urlopen(server["address"]).close()
+        processes = descendants(server["pid"])
+        os.kill(server["pid"], signal.SIGKILL)
+    wait_until(lambda: not alive(processes))

@@ -21,6 +21,8 @@ class Question:
     top: int = TOP
     # Where to keep what is computed from a stored scan.
     cache: str | None = None
+    # Where a person has placed them.
+    corners: Quad | None = None
     answers: dict[str, Answer] = field(default_factory=dict)
     # Where set, methods that can will look for further documents and add them.
     further: list[Answer] | None = None

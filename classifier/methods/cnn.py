@@ -61,7 +61,9 @@ class CnnMethod(Method):
 
     def compute(self, question: Question) -> Answer:
         quad = self.needs[0].answer(question)["quad"]
-        embedding = self._network.embedder.of_scan(question.picture, quad, question.cache)
+        embedding = self._network.embedder.of_scan(
+            question.picture, question.corners or quad, question.cache
+        )
         return self._network.answer(embedding, question.top, quad)
 
 

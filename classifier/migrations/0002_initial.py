@@ -31,7 +31,7 @@ class Migration(migrations.Migration):
             model_name="modelversion",
             name="snapshot",
             field=models.ForeignKey(
-                on_delete=django.db.models.deletion.PROTECT, to="labeler.snapshot"
+                on_delete=django.db.models.deletion.RESTRICT, to="labeler.snapshot"
             ),
         ),
         migrations.AddConstraint(

@@ -1,6 +1,7 @@
 """What all commands share: --json, progress on standard error, and the exit status."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping
 from concurrent.futures.process import BrokenProcessPool
@@ -68,6 +69,8 @@ class ProductCommand(BaseCommand):
                 self._print(json.dumps(line) if options["json"] else self.describe(line))
         except (UsageError, BadFileError) as error:
             raise CommandError(error, returncode=BAD_USAGE) from error
+        except BrokenPipeError:  # the reader, such as `head`, has seen enough
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (StoppedError, OSError, BrokenProcessPool) as error:
             raise CommandError(error, returncode=STOPPED) from error
         except KeyboardInterrupt:

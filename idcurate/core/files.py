@@ -74,7 +74,10 @@ def store_folder(name: str, folder: Path) -> None:
 
 def delete_folder(name: str) -> None:
     if default_storage.exists(name):
-        for file in default_storage.listdir(name)[1]:
+        folders, names = default_storage.listdir(name)
+        for folder in folders:
+            delete_folder(f"{name}/{folder}")
+        for file in names:
             default_storage.delete(f"{name}/{file}")
         default_storage.delete(name)
 
@@ -82,7 +85,7 @@ def delete_folder(name: str) -> None:
 def delete_with_caches(name: str) -> None:
     """What is computed from a file is kept beside it, under its name with a suffix."""
     folder, _, own = name.rpartition("/")
-    for file in default_storage.listdir(folder)[1]:
+    for file in default_storage.listdir(folder)[1] if default_storage.exists(folder) else []:
         if file == own or file.startswith(f"{own}."):
             default_storage.delete(f"{folder}/{file}")
 

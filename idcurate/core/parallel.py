@@ -53,6 +53,8 @@ def _adopt(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for everyone
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    os.nice(10)  # people who are labelling come first
     gc.freeze()  # collecting would copy the parent's pages, and could close its connections
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.conf import settings
+from django.core.exceptions import TooManyFilesSent
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import CursorPagination
 from rest_framework.renderers import BaseRenderer
@@ -34,6 +36,9 @@ class AnyAccept(DefaultContentNegotiation):
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     from rest_framework.views import exception_handler
 
+    if isinstance(error, TooManyFilesSent):
+        most = settings.DATA_UPLOAD_MAX_NUMBER_FILES
+        error = UsageError(f"Send at most {most} files in one request.")
     if type(error) in STATUS:
         return Response({"detail": str(error)}, STATUS[type(error)])
     return exception_handler(error, context)

@@ -20,6 +20,14 @@ from idcurate.core.parallel import CORES
 
 GRACE_SECONDS = 3
 HOUSEKEEPING_SECONDS = 10
+# Kills the given process groups when its input closes, as it does even if this process is killed.
+REAPER = """
+import contextlib, os, signal, sys
+sys.stdin.read()
+for group in sys.argv[1:]:
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(int(group), signal.SIGKILL)
+"""
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -46,14 +54,18 @@ def serving(listener: socket.socket) -> Iterator[list[subprocess.Popen[bytes]]]:
             stdin=subprocess.DEVNULL,
             stdout=sys.stderr,
             pass_fds=descriptors,
-            start_new_session=True,
+            process_group=0,
         )
         for command, descriptors in [(web, [listener.fileno()]), (["idcurate", "qcluster"], [])]
     ]
+    groups = [str(child.pid) for child in children]
+    reaper = subprocess.Popen(
+        [sys.executable, "-c", REAPER, *groups], stdin=subprocess.PIPE, process_group=0
+    )
     try:
         yield children
     finally:
-        _stop(children)
+        _stop(children, reaper)
 
 
 def stop_requested() -> threading.Event:
@@ -82,14 +94,13 @@ def _keep_house() -> None:
         logging.getLogger(__name__).exception("Housekeeping failed, and will be tried again")
 
 
-def _stop(children: list[subprocess.Popen[bytes]]) -> None:
+def _stop(children: list[subprocess.Popen[bytes]], reaper: subprocess.Popen[bytes]) -> None:
     web, _workers = children
     web.terminate()
     with suppress(subprocess.TimeoutExpired):
         web.wait(GRACE_SECONDS)
     # django-q would wait for running jobs. They are safe to kill, and resume at the next start.
+    reaper.communicate()
     for child in children:
-        with suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
         child.wait()
     jobs.requeue_running()

@@ -32,11 +32,15 @@ def read_table(file: InputFile, required: set[str], synonyms: Mapping[str, str])
         raise BadFileError(file.problem)
     for grid in _sheets(file.data) if file.data.startswith(ZIP_MAGIC) else _dialects(file.data):
         for number, cells in enumerate(grid[:HEADER_WITHIN], 1):
-            keys = [re.sub(r"[ -]+", "_", same_key(cell)) for cell in cells]
+            keys = [column_key(cell) for cell in cells]
             header = [synonyms.get(key, key) for key in keys]
             if required <= set(header):
                 return _rows(header, grid[number:], number + 1)
     raise BadFileError(f"No row names the columns {' and '.join(sorted(required))}.")
+
+
+def column_key(heading: str) -> str:
+    return re.sub(r"[ -]+", "_", same_key(heading))
 
 
 def _rows(header: list[str], grid: Grid, first: int) -> list[Row]:

@@ -2,7 +2,8 @@
 
 from typing import Any, cast
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.defaults import page_not_found
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.permissions import BasePermission
@@ -37,8 +38,10 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def validated(form: type[BaseSerializer[Any]], data: Any, request: Request) -> dict[str, Any]:
-    serializer = form(data=data, context={"request": request})
+def validated(
+    form: type[BaseSerializer[Any]], data: Any, request: Request, partial: bool = False
+) -> dict[str, Any]:
+    serializer = form(data=data, context={"request": request}, partial=partial)
     serializer.is_valid(raise_exception=True)
     return dict(serializer.validated_data)
 
@@ -49,3 +52,9 @@ def wanted_size(request: Request, default: int) -> int:
 
 def jpeg_response(pixels: Pixels) -> HttpResponse:
     return HttpResponse(encode_jpeg(pixels, quality=85), content_type="image/jpeg")
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "There is no such endpoint."}, status=404)
+    return page_not_found(request, exception)

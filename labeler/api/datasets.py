@@ -8,27 +8,44 @@ from rest_framework import generics, serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.views import APIView
 
 from idcurate.core import uploads
 from idcurate.core.api import ImportSerializer, JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import StaffWrites, user_of, validated
-from labeler import datasets
+from labeler import access, datasets, selections
+from labeler.deleting import start_deleting
 from labeler.models import Dataset, Scan
 from prado.catalog import design_or_404
 
+SETTINGS = ["name", "overlap", "gold_share", "archived"]
 
-class DatasetSerializer(serializers.Serializer[Dataset]):
-    name = serializers.CharField()
+
+class DatasetSerializer(serializers.ModelSerializer[Dataset]):
     scans = serializers.IntegerField(read_only=True)
     suggested = serializers.IntegerField(read_only=True)
     labelled = serializers.IntegerField(read_only=True)
+    conflicts = serializers.IntegerField(read_only=True)
+    excluded = serializers.IntegerField(read_only=True)
+
+    class Meta:
+        model = Dataset
+        fields = [*SETTINGS, *datasets.Counts.__annotations__]
 
     def to_representation(self, instance: Dataset) -> dict[str, Any]:
-        return {"name": instance.name, **datasets.counts(instance)}
+        return {**{name: getattr(instance, name) for name in SETTINGS}, **datasets.counts(instance)}
 
     def create(self, validated_data: dict[str, Any]) -> Dataset:
-        return datasets.create(validated_data["name"], self.context["request"].user)
+        dataset = datasets.create(validated_data["name"], self.context["request"].user)
+        return self.update(dataset, validated_data)
+
+    def update(self, instance: Dataset, validated_data: dict[str, Any]) -> Dataset:
+        dataset = super().update(instance, validated_data)
+        selections.shrink_overlap(dataset)
+        if validated_data.get("archived") is False and dataset.scans.exists():
+            datasets.start_job("suggest", dataset)  # the catalog may have changed meanwhile
+        return dataset
 
 
 class ScanImportSerializer(ImportSerializer):
@@ -41,19 +58,34 @@ class DatasetList(generics.ListCreateAPIView[Dataset]):
     permission_classes = [StaffWrites]
 
     def get_queryset(self) -> QuerySet[Dataset]:
-        return datasets.visible_to(user_of(self.request))
+        return access.visible_to(user_of(self.request))
 
 
-@extend_schema(responses=DatasetSerializer)
-@api_view(["GET"])
-def detail(request: Request, name: str) -> Response:
-    return Response(DatasetSerializer(datasets.dataset_for(user_of(request), name)).data)
+class DatasetDetail(APIView):
+    @extend_schema(responses=DatasetSerializer)
+    def get(self, request: Request, name: str) -> Response:
+        return Response(DatasetSerializer(access.dataset_for(user_of(request), name)).data)
+
+    @extend_schema(request=DatasetSerializer, responses=DatasetSerializer)
+    def patch(self, request: Request, name: str) -> Response:
+        dataset = access.dataset_for(user_of(request), name, Role.ADMIN)
+        changes = DatasetSerializer(dataset, request.data, partial=True)
+        changes.is_valid(raise_exception=True)
+        changes.save()
+        return Response(changes.data)
+
+    @extend_schema(responses={202: JobSerializer})
+    def delete(self, request: Request, name: str) -> Response:
+        user = user_of(request)
+        return accepted(start_deleting(access.dataset_for(user, name, Role.ADMIN), user))
 
 
 @extend_schema(request=ScanImportSerializer, responses={202: JobSerializer})
 @api_view(["POST"])
 def start_import(request: Request, name: str) -> Response:
-    dataset = datasets.dataset_for(user_of(request), name, Role.ADMIN)
+    seat = access.seat_in(user_of(request), name, Role.ADMIN)
+    seat.require_unarchived()
+    dataset = seat.dataset
     sent = validated(ScanImportSerializer, request.data, request)
     title = f"Import scans into {dataset}"
     upload = sent.pop("upload")
@@ -71,7 +103,7 @@ class UsageSerializer(serializers.Serializer[None]):
 @api_view(["GET"])
 def design_usage(request: Request, code: str) -> Response:
     """How many scans carry the design, in each of the caller's datasets."""
-    design, visible = design_or_404(code), datasets.visible_to(user_of(request))
-    scans = Scan.objects.filter(label__design=design, dataset__in=visible)
+    design, visible = design_or_404(code), access.visible_to(user_of(request))
+    scans = Scan.objects.filter(design=design, dataset__in=visible)
     rows = scans.values_list("dataset__name").annotate(Count("pk")).order_by("dataset__name")
     return Response([{"dataset": name, "scans": count} for name, count in rows])

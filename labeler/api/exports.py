@@ -17,7 +17,7 @@ from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import user_of, validated
-from labeler import datasets
+from labeler import access
 from labeler.exports import DEFAULT_FORMAT, FORMATS
 from labeler.exports.targets import delete_export
 from labeler.models import Export
@@ -44,12 +44,12 @@ class ExportList(generics.ListAPIView[Export]):
 
     def get_queryset(self) -> QuerySet[Export]:
         user = user_of(self.request)
-        return datasets.dataset_for(user, self.kwargs["name"], Role.ADMIN).exports.all()
+        return access.dataset_for(user, self.kwargs["name"], Role.ADMIN).exports.all()
 
     @extend_schema(request=NewExportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
         user = user_of(request)
-        dataset = datasets.dataset_for(user, name, Role.ADMIN)
+        dataset = access.dataset_for(user, name, Role.ADMIN)
         sent = validated(NewExportSerializer, request.data, request)
         return accepted(
             jobs.start("export", f"Export {dataset}", user, dataset_id=dataset.pk, **sent)
@@ -69,5 +69,5 @@ class ExportFile(APIView):
         return Response(status=204)
 
     def _export(self, pk: int) -> Export:
-        administered = datasets.visible_to(user_of(self.request), Role.ADMIN)
+        administered = access.visible_to(user_of(self.request), Role.ADMIN)
         return get_object_or_404(Export, pk=pk, dataset__in=administered)

@@ -1,160 +1,220 @@
 """How a scan looks in the API, in a fixed number of queries however many there are."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
-from rest_framework import serializers
 
-from labeler.models import Scan
+from labeler.access import Seat
+from labeler.labels import is_trial
+from labeler.models import Label, Scan, SourceName, State, Suggestion
+from labeler.resolution import opinions, uncancelled
 from labeler.suggestions import Answer, Guess
-from prado.catalog import designs_with_references
-from prado.models import Design, Reference
+from prado.catalog import shared_references
+from prado.models import Design
+
+Json = dict[str, Any]
+MOST_PARTNERS = 6
 
 
-class QuadField(serializers.ListField):
-    child = serializers.ListField(child=serializers.FloatField())
+def url(route: str, pk: int) -> str:
+    return _pattern(route).replace("/0/", f"/{pk}/")
 
 
-class GuessSerializer(serializers.Serializer[None]):
-    label = serializers.CharField()  # type: ignore[assignment]  # a field may shadow Field.label
-    side = serializers.CharField(allow_blank=True)
-    probability = serializers.FloatField()
+@cache
+def _pattern(route: str) -> str:
+    """`reverse` is slow enough to show on a page of a hundred scans."""
+    return reverse(f"api:{route}", args=[0])
 
 
-class SuggestionSerializer(GuessSerializer):
-    title = serializers.CharField(allow_blank=True)
-    issuer = serializers.CharField(allow_blank=True)
-    year = serializers.IntegerField(allow_null=True)
-    thumbnail = serializers.CharField(allow_null=True)
+def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
+    """Enough for a thumbnail."""
+    names = SourceName.objects.filter(source__in=[scan.source_id for scan in scans])
+    first_name = dict(names.order_by("-pk").values_list("source", "name"))
+    designs = Design.objects.filter(
+        pk__in={pk for s in scans for pk in (s.suggested_id, s.design_id)}
+    )
+    codes: dict[int | None, str] = dict(designs.values_list("pk", "code"))
+    held = Label.objects.filter(pk__in=[scan.label_id for scan in scans if scan.label_id])
+    labels = {pk: rest for pk, *rest in held.values_list("pk", "family", "kind", "side")}
+
+    def describe(scan: Scan) -> Json:
+        family, kind, side = labels.get(scan.label_id or 0, ("", None, scan.side))
+        return {
+            "id": scan.pk,
+            "version": scan.version,
+            "state": scan.state,
+            "file": first_name[scan.source_id],
+            "page": scan.page + 1,
+            "image": url("scan-image", scan.pk),
+            "straightened": scan.quad and url("scan-straightened", scan.pk),
+            "label": codes.get(scan.design_id) or family or kind,
+            "side": side,
+            "suggested": codes.get(scan.suggested_id),
+            "suggested_side": scan.suggested_side,
+            "probability": scan.probability,
+        }
+
+    def disguised(scan: Scan) -> Json:
+        return {
+            **describe(scan),
+            "version": 0,
+            "state": State.OPEN,
+            "label": None,
+            "side": scan.side,
+        }
+
+    return [disguised(scan) if is_trial(seat, scan) else describe(scan) for scan in scans]
 
 
-class MethodSerializer(serializers.Serializer[None]):
-    known = serializers.BooleanField()
-    candidates = GuessSerializer(many=True)
-
-
-class NeighbourSerializer(serializers.Serializer[None]):
-    id = serializers.IntegerField()
-    image = serializers.CharField()
-    paired = serializers.BooleanField()
-
-
-class ScanSerializer(serializers.Serializer[None]):
-    """Describes `represent` to the OpenAPI schema."""
-
-    id = serializers.IntegerField()
-    version = serializers.IntegerField()
-    file = serializers.CharField()
-    page = serializers.IntegerField()
-    width = serializers.IntegerField()
-    height = serializers.IntegerField()
-    image = serializers.CharField()
-    straightened = serializers.CharField(allow_null=True)
-    quad = QuadField(allow_null=True)
-    unframed = serializers.BooleanField()
-    label = serializers.CharField(allow_null=True)  # type: ignore[assignment]
-    side = serializers.CharField(allow_blank=True)
-    promoted = serializers.BooleanField()
-    issuer = serializers.CharField(allow_blank=True)
-    year = serializers.IntegerField(allow_null=True)
-    metadata = serializers.DictField(child=serializers.CharField())
-    same_sheet = NeighbourSerializer(many=True)
-    suggested = serializers.CharField(allow_null=True)
-    twins = serializers.BooleanField()
-    suggestions = SuggestionSerializer(many=True)
-    methods = serializers.DictField(child=MethodSerializer())
+def full(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
+    """`scans` come from `loaded`."""
+    ids = [scan.pk for scan in scans]
+    answers: defaultdict[int, dict[str, Answer]] = defaultdict(dict)
+    for scan_id, method, answer in Suggestion.objects.filter(scan__in=ids).values_list(
+        "scan", "method", "answer"
+    ):
+        answers[scan_id][method] = answer
+    tags = defaultdict(list)
+    for scan_id, name in Scan.tags.through.objects.filter(scan__in=ids).values_list(
+        "scan", "tag__name"
+    ):
+        tags[scan_id].append(name)
+    guessed = {
+        g["design"] for each in answers.values() for a in each.values() for g in a["candidates"]
+    }
+    suggestion, partners = _describer(guessed), _partners(seat, scans)
+    return [
+        {
+            **summary,
+            **_remarks(scan),
+            **_answers(answers[scan.pk], scan.suggested_by, suggestion),
+            "tags": sorted(tags[scan.pk]),
+            "partners": partners[scan.pk],
+            "opinions": _opinions(seat, scan),
+            **_as_if_new(seat, scan),
+        }
+        for scan, summary in zip(scans, brief(seat, scans), strict=True)
+    ]
 
 
 def loaded(scans: QuerySet[Scan]) -> QuerySet[Scan]:
-    parts = Prefetch("source__scans", Scan.objects.filter(box__isnull=False), "parts")
-    return scans.select_related("source", "document", "label__design").prefetch_related(
-        "suggestions", "source__names", parts
-    )
+    return scans.select_related("document")
 
 
-def represent(scans: Sequence[Scan]) -> list[dict[str, Any]]:
-    """`scans` come from `loaded`."""
-    answers = {
-        scan.pk: {row.method: row.answer for row in scan.suggestions.all()} for scan in scans
-    }
-    guesses = [
-        guess
-        for by_method in answers.values()
-        for answer in by_method.values()
-        for guess in answer["candidates"]
-    ]
-    designs = designs_with_references().in_bulk({guess["design"] for guess in guesses})
-    return [_scan(scan, answers[scan.pk], designs) for scan in scans]
+def one(seat: Seat, scan_id: int) -> Json:
+    return full(seat, list(loaded(Scan.objects.filter(pk=scan_id))))[0]
 
 
-def represent_one(scan_id: int) -> dict[str, Any]:
-    return represent(list(loaded(Scan.objects.filter(pk=scan_id))))[0]
-
-
-def _scan(scan: Scan, answers: dict[str, Answer], designs: dict[int, Design]) -> dict[str, Any]:
-    leading = answers.get(scan.suggested_by)
-    suggestions = [_suggestion(each, designs) for each in leading["candidates"]] if leading else []
+def _remarks(scan: Scan) -> Json:
     return {
-        "id": scan.pk,
-        "version": scan.version,
-        "file": scan.source.name,
-        "page": scan.page + 1,
         "width": scan.width,
         "height": scan.height,
-        "image": _image(scan),
-        "straightened": scan.quad and reverse("api:scan-straightened", args=[scan.pk]),
         "quad": scan.quad,
         "unframed": scan.unframed,
-        "label": scan.label and str(scan.label),
-        "side": scan.label.side if scan.label else scan.side,
+        "for_testing": scan.for_testing,
+        "odd": scan.is_odd,
+        "gold": scan.is_gold,
         "promoted": scan.promoted_to_id is not None,
+        "note": scan.note,
         "issuer": scan.document.issuer if scan.document else "",
         "year": scan.document and scan.document.year,
         "metadata": scan.metadata,
-        "same_sheet": [
-            {
-                "id": other.pk,
-                "image": _image(other),
-                "paired": scan.document_id is not None and other.document_id == scan.document_id,
-            }
-            for other in vars(scan.source)["parts"]
-            if other.page == scan.page and other.pk != scan.pk
-        ],
-        "suggested": suggestions[0]["label"] if leading and leading["known"] else None,
-        "twins": bool(leading and leading["twins"]),
-        "suggestions": suggestions,
+    }
+
+
+def _answers(answers: dict[str, Answer], leading: str, suggestion: Callable[[Guess], Json]) -> Json:
+    def guesses(answer: Answer) -> list[Json]:
+        described = map(suggestion, answer["candidates"])
+        return [{key: each[key] for key in ("label", "side", "probability")} for each in described]
+
+    lead = answers.get(leading)
+    return {
+        "twins": bool(lead and lead["twins"]),
+        "suggestions": [suggestion(guess) for guess in lead["candidates"]] if lead else [],
         "methods": {
-            method: {
-                "known": answer["known"],
-                "candidates": [_guess(each, designs) for each in answer["candidates"]],
-            }
-            for method, answer in answers.items()
+            name: {"known": a["known"], "candidates": guesses(a)} for name, a in answers.items()
         },
     }
 
 
-def _image(scan: Scan) -> str:
-    return reverse("api:scan-image", args=[scan.pk])
-
-
-def _guess(guess: Guess, designs: dict[int, Design]) -> dict[str, Any]:
-    code = designs[guess["design"]].code
-    return {"label": code, "side": guess["side"], "probability": guess["probability"]}
-
-
-def _suggestion(guess: Guess, designs: dict[int, Design]) -> dict[str, Any]:
-    def unlike(reference: Reference) -> tuple[bool, bool]:
-        return reference.pk != guess["reference"], reference.side != guess["side"]
-
-    design = designs[guess["design"]]
+def _describer(design_ids: set[int]) -> Callable[[Guess], Json]:
+    columns = ("code", "title", "issuer", "issuer_name", "category", "year")
+    designs = {
+        row["pk"]: row for row in Design.objects.filter(pk__in=design_ids).values("pk", *columns)
+    }
     # Always a shared reference, even where a promoted scan was what matched.
-    shown = min(design.references.all(), key=unlike, default=None)
+    references = defaultdict(list)
+    for design, pk, side in (
+        shared_references().filter(design__in=design_ids).values_list("design", "pk", "side")
+    ):
+        references[design].append((pk, side))
+
+    def describe(guess: Guess) -> Json:
+        design = designs[guess["design"]]
+        shown = min(
+            references[guess["design"]],
+            key=lambda each: (each[0] != guess["reference"], each[1] != guess["side"]),
+            default=None,
+        )
+        return {
+            "label": design["code"],
+            "side": guess["side"],
+            "probability": guess["probability"],
+            **{name: design[name] for name in columns[1:]},  # type: ignore[literal-required]
+            "thumbnail": shown and url("reference-image", shown[0]),
+        }
+
+    return describe
+
+
+def _partners(seat: Seat, scans: Sequence[Scan]) -> defaultdict[int, list[Json]]:
+    """Each scan's fellows: those of its document, and others from its sheet."""
+    found: defaultdict[int, list[Json]] = defaultdict(list)
+    documents = [scan.document_id for scan in scans if scan.document_id]
+    sheets = [scan.source_id for scan in scans if scan.box]
+    if not (documents or sheets):
+        return found
+    near = Scan.objects.filter(Q(document__in=documents) | Q(source__in=sheets, box__isnull=False))
+    others = [other for other in near.order_by("pk") if not is_trial(seat, other)]
+    described = dict(zip(others, brief(seat, others), strict=True))
+    for scan in scans:
+        for other in others:
+            paired = scan.document_id is not None and other.document_id == scan.document_id
+            beside = (other.source_id, other.page) == (scan.source_id, scan.page)
+            if other != scan and (paired or beside) and len(found[scan.pk]) < MOST_PARTNERS:
+                found[scan.pk].append({**described[other], "paired": paired})
+    return found
+
+
+def _opinions(seat: Seat, scan: Scan) -> list[Json]:
+    if not (seat.is_reviewer and scan.state == State.CONFLICT):
+        return []
+    history = list(scan.history.select_related("user", "design").order_by("pk"))
+    return [
+        {"person": str(row.user), "label": str(row), "side": row.side} for row in opinions(history)
+    ]
+
+
+def _as_if_new(seat: Seat, scan: Scan) -> Json:
+    """A gold scan, or one that waits for a second opinion, shows only the caller's own answer."""
+    hidden = is_trial(seat, scan)
+    if not (hidden or (scan.opinions_wanted > 1 and scan.state == State.OPEN)):
+        return {}
+    own = uncancelled().filter(scan=scan, user=seat.user).order_by("pk").last()
+    answer = {"label": own and str(own), "side": own.side if own else scan.side}
+    if not hidden:
+        return answer
+    plain = {"gold": False, "promoted": False, "for_testing": False, "odd": False, "note": ""}
+    state = State.LABELLED if own else State.OPEN
     return {
-        **_guess(guess, designs),
-        "title": design.title,
-        "issuer": design.issuer_name or design.issuer,
-        "year": design.year,
-        "thumbnail": shown and reverse("api:reference-image", args=[shown.pk]),
+        **answer,
+        **plain,
+        "state": state,
+        "version": int(bool(own)),
+        "tags": [],
+        "partners": [],
     }

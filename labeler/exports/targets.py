@@ -1,5 +1,6 @@
 """Where an export goes: a folder that the user names, or a ZIP to download. Whole or not at all."""
 
+import shutil
 import tempfile
 import uuid
 import zipfile
@@ -14,18 +15,22 @@ from labeler import snapshots
 from labeler.exports import FORMATS
 from labeler.models import Dataset, Export, Snapshot
 
+PARTIAL = "unfinished-idcurate-export-"
+
 
 def export_to_folder(
     progress: Progress, dataset: Dataset, folder: Path, format: str
 ) -> dict[str, int]:
     folder = folder.resolve()
+    for left_by_a_kill in folder.glob(f"{PARTIAL}*"):
+        shutil.rmtree(left_by_a_kill)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise UsageError(f"{folder} is not an empty folder. Name a new one.")
     snapshot = _snapshot(dataset)
     counts: dict[str, int] = {}
     folder.mkdir(parents=True, exist_ok=True)
     # Inside the folder, which may be a mount point or the only place that the user can write to.
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".partial") as partial:
+    with tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as partial:
         for name, data in FORMATS[format](progress, snapshot, counts):
             path = Path(partial, name)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+import labeler.models.scans
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -35,10 +37,36 @@ class Migration(migrations.Migration):
                         ],
                     ),
                 ),
+                (
+                    "overlap",
+                    models.FloatField(
+                        default=0,
+                        help_text="The share of scans that two people label.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
+                    "gold_share",
+                    models.FloatField(
+                        default=0.05,
+                        help_text="How often an annotator gets a gold scan.",
+                        validators=[
+                            django.core.validators.MinValueValidator(0),
+                            django.core.validators.MaxValueValidator(1),
+                        ],
+                    ),
+                ),
+                (
+                    "archived",
+                    models.BooleanField(default=False, help_text="Read-only, and listed last."),
+                ),
                 ("created", models.DateTimeField(auto_now_add=True)),
             ],
             options={
-                "ordering": ["name"],
+                "ordering": ["archived", "name"],
             },
         ),
         migrations.CreateModel(
@@ -64,6 +92,39 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Invitation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "role",
+                    models.CharField(
+                        choices=[
+                            ("annotator", "Annotator"),
+                            ("reviewer", "Reviewer"),
+                            ("admin", "Admin"),
+                        ],
+                        default="annotator",
+                        max_length=10,
+                    ),
+                ),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                ("expires", models.DateTimeField()),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="invitations",
+                        to="labeler.dataset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Label",
             fields=[
                 (
@@ -79,6 +140,8 @@ class Migration(migrations.Migration):
                             ("design", "Design"),
                             ("noprado", "Not in the catalog"),
                             ("nodocument", "Not a document"),
+                            ("family", "Version cannot be told"),
+                            ("undo", "Undo"),
                         ],
                         max_length=10,
                     ),
@@ -89,8 +152,32 @@ class Migration(migrations.Migration):
                         blank=True, choices=[("recto", "Recto"), ("verso", "Verso")], max_length=5
                     ),
                 ),
+                ("family", models.CharField(blank=True, max_length=22)),
+                ("is_ruling", models.BooleanField(default=False)),
+                ("is_trial", models.BooleanField(default=False)),
+                ("step", models.CharField(blank=True, db_index=True, max_length=40)),
                 ("checked", models.BooleanField(default=True)),
-                ("created", models.DateTimeField(auto_now_add=True)),
+                ("created", models.DateTimeField(auto_now_add=True, db_index=True)),
+                (
+                    "before",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="labeler.label",
+                    ),
+                ),
+                (
+                    "cancels",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="cancelled_by",
+                        to="labeler.label",
+                    ),
+                ),
                 (
                     "design",
                     models.ForeignKey(
@@ -174,6 +261,34 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Move",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("scans", models.JSONField()),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeler.dataset",
+                    ),
+                ),
+                (
+                    "target",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="labeler.dataset",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Scan",
             fields=[
                 (
@@ -196,7 +311,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("metadata", models.JSONField(blank=True, default=dict)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("conflict", "Conflict"),
+                            ("labelled", "Labelled"),
+                            ("excluded", "Excluded"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
                 ("version", models.PositiveIntegerField(default=0)),
+                ("opinions_wanted", models.PositiveSmallIntegerField(default=1)),
+                ("lot", models.FloatField(default=labeler.models.scans.draw_lot)),
+                ("is_gold", models.BooleanField(default=False)),
                 (
                     "split",
                     models.CharField(
@@ -209,10 +340,27 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                ("corners", models.JSONField(blank=True, null=True)),
+                ("marked_unframed", models.BooleanField(default=False)),
+                ("for_testing", models.BooleanField(default=False)),
+                (
+                    "is_odd",
+                    models.BooleanField(
+                        default=False, verbose_name="marked as the odd one out in a grid"
+                    ),
+                ),
+                ("note", models.TextField(blank=True)),
                 ("suggested_by", models.CharField(blank=True, max_length=40)),
                 ("suggested_version", models.CharField(blank=True, max_length=64)),
+                (
+                    "suggested_side",
+                    models.CharField(
+                        blank=True, choices=[("recto", "Recto"), ("verso", "Verso")], max_length=5
+                    ),
+                ),
                 ("probability", models.FloatField(blank=True, null=True)),
-                ("quad", models.JSONField(blank=True, null=True)),
+                ("found_quad", models.JSONField(blank=True, null=True)),
+                ("methods_disagree", models.BooleanField(default=False)),
                 ("lease_ends", models.DateTimeField(blank=True, null=True)),
                 (
                     "dataset",
@@ -220,6 +368,16 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="scans",
                         to="labeler.dataset",
+                    ),
+                ),
+                (
+                    "design",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="prado.design",
                     ),
                 ),
                 (
@@ -326,7 +484,7 @@ class Migration(migrations.Migration):
                 (
                     "snapshot",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, to="labeler.snapshot"
+                        on_delete=django.db.models.deletion.RESTRICT, to="labeler.snapshot"
                     ),
                 ),
             ],
@@ -369,7 +527,7 @@ class Migration(migrations.Migration):
                 (
                     "scan",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
+                        on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="labeler.scan",
                     ),
@@ -447,6 +605,7 @@ class Migration(migrations.Migration):
                 ("method", models.CharField(max_length=40)),
                 ("version", models.CharField(max_length=64)),
                 ("answer", models.JSONField()),
+                ("named", models.PositiveBigIntegerField(blank=True, null=True)),
                 (
                     "scan",
                     models.ForeignKey(
@@ -457,6 +616,40 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Tag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                (
+                    "keeps_out",
+                    models.BooleanField(
+                        default=False, verbose_name="keeps scans out of training and exports"
+                    ),
+                ),
+                (
+                    "dataset",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tags",
+                        to="labeler.dataset",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.AddField(
+            model_name="scan",
+            name="tags",
+            field=models.ManyToManyField(blank=True, to="labeler.tag"),
         ),
         migrations.AddIndex(
             model_name="document",
@@ -472,16 +665,6 @@ class Migration(migrations.Migration):
                 fields=("dataset", "sha256"), name="one_per_content"
             ),
         ),
-        migrations.AddIndex(
-            model_name="scan",
-            index=models.Index(fields=["dataset", "label", "id"], name="queue"),
-        ),
-        migrations.AddIndex(
-            model_name="scan",
-            index=models.Index(
-                fields=["dataset", "suggested", "probability"], name="by_suggestion"
-            ),
-        ),
         migrations.AddConstraint(
             model_name="sourcename",
             constraint=models.UniqueConstraint(fields=("source", "name"), name="each_name_once"),
@@ -489,5 +672,53 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="suggestion",
             constraint=models.UniqueConstraint(fields=("scan", "method"), name="one_per_method"),
+        ),
+        migrations.AddConstraint(
+            model_name="tag",
+            constraint=models.UniqueConstraint(fields=("dataset", "name"), name="each_tag_once"),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(fields=["dataset", "state"], name="as_imported"),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                fields=["dataset", "state", "suggested", "probability"], name="by_design"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(fields=["dataset", "state", "probability"], name="least_sure"),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(fields=["dataset", "state", "lot"], name="at_random"),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(("is_gold", True)), fields=["dataset"], name="is_gold"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(("is_odd", True)), fields=["dataset"], name="is_odd"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(("for_testing", True)), fields=["dataset"], name="for_testing"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(("methods_disagree", True)),
+                fields=["dataset"],
+                name="methods_disagree",
+            ),
         ),
     ]

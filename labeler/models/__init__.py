@@ -1,19 +1,23 @@
-from labeler.models.datasets import Dataset, Membership
+from labeler.models.datasets import Dataset, Invitation, Membership, Move, Tag
 from labeler.models.labels import Label, Suggestion
-from labeler.models.scans import Document, Scan, Source, SourceName, Split
+from labeler.models.scans import Document, Scan, Source, SourceName, Split, State
 from labeler.models.snapshots import Export, Snapshot, SnapshotItem
 
 __all__ = [
     "Dataset",
     "Document",
     "Export",
+    "Invitation",
     "Label",
     "Membership",
+    "Move",
     "Scan",
     "Snapshot",
     "SnapshotItem",
     "Source",
     "SourceName",
     "Split",
+    "State",
     "Suggestion",
+    "Tag",
 ]

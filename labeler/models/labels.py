@@ -7,12 +7,14 @@ from prado.models import Design, Side
 
 
 class Label(models.Model):
-    """A decision on a scan. Rows are only ever added; the scan points to the one that holds."""
+    """A decision on a scan. Rows are only ever added: an undo is a row that cancels another."""
 
     class Kind(models.TextChoices):
         DESIGN = "design"
         UNLISTED = NOT_IN_CATALOG, "Not in the catalog"
         NO_DOCUMENT = NOT_A_DOCUMENT, "Not a document"
+        FAMILY = "family", "Version cannot be told"
+        UNDO = "undo"
 
     scan = models.ForeignKey(Scan, models.CASCADE, related_name="history")
     kind = models.CharField(max_length=10, choices=Kind)
@@ -20,14 +22,32 @@ class Label(models.Model):
     origin = models.ForeignKey(Design, models.PROTECT, null=True, blank=True, related_name="+")
     design = models.ForeignKey(Design, models.PROTECT, null=True, blank=True)
     side = models.CharField(max_length=5, choices=Side, blank=True)
+    # Issuer and category, such as FRA-A, where the version cannot be told.
+    family = models.CharField(max_length=22, blank=True)
+    cancels = models.OneToOneField(
+        "self", models.CASCADE, null=True, blank=True, related_name="cancelled_by"
+    )
+    # A reviewer's last word, which annotators cannot change.
+    is_ruling = models.BooleanField(default=False)
+    # An answer on a gold scan, which measures its author and decides nothing.
+    is_trial = models.BooleanField(default=False)
+    # The label that the scan had until then.
+    before = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
+    # Shared by the labels of one key press: they are stored once, and undone together.
+    step = models.CharField(max_length=40, blank=True, db_index=True)
     checked = models.BooleanField(default=True)
     # Empty when the label was imported.
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True)
     shown = models.ForeignKey(Design, models.SET_NULL, null=True, blank=True, related_name="+")
-    created = models.DateTimeField(auto_now_add=True)
+    created = models.DateTimeField(auto_now_add=True, db_index=True)
 
     def __str__(self) -> str:
-        return self.design.code if self.design else self.kind
+        return self.design.code if self.design else self.family or self.kind
+
+    @property
+    def verdict(self) -> tuple[str, int | None, str]:
+        """Equal for labels that agree, whatever their side."""
+        return self.kind, self.design_id, self.family
 
 
 class Suggestion(models.Model):
@@ -37,6 +57,8 @@ class Suggestion(models.Model):
     method = models.CharField(max_length=40)
     version = models.CharField(max_length=64)
     answer = models.JSONField()
+    # The design that it names, if any, for counting hits.
+    named = models.PositiveBigIntegerField(null=True, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scan", "method"], name="one_per_method")]

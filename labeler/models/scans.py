@@ -1,11 +1,13 @@
+import random
 from dataclasses import dataclass
 
 from django.db import models
 
 from idcurate.core import files
+from idcurate.core.geometry import Quad
 from idcurate.core.models import User
 from idcurate.core.pictures import Box, Picture
-from labeler.models.datasets import Dataset
+from labeler.models.datasets import Dataset, Tag
 from prado.models import Design, Reference, Side
 
 
@@ -13,6 +15,17 @@ class Split(models.TextChoices):
     TRAIN = "train"
     VALIDATION = "validation"
     TEST = "test"
+
+
+class State(models.TextChoices):
+    OPEN = "open"
+    CONFLICT = "conflict"
+    LABELLED = "labelled"
+    EXCLUDED = "excluded"
+
+
+def draw_lot() -> float:
+    return random.random()
 
 
 class Source(models.Model):
@@ -90,36 +103,64 @@ class Scan(models.Model):
     side = models.CharField("side as imported", max_length=5, choices=Side, blank=True)
     metadata = models.JSONField(default=dict, blank=True)
 
+    # What its history comes to; see labeler.resolution.
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     label = models.OneToOneField(
         "Label", models.SET_NULL, null=True, blank=True, related_name="resolves"
     )
+    design = models.ForeignKey(Design, models.PROTECT, null=True, blank=True, related_name="+")
     version = models.PositiveIntegerField(default=0)
+    opinions_wanted = models.PositiveSmallIntegerField(default=1)
+    # Its place in the random order, and whether it falls in the overlap.
+    lot = models.FloatField(default=draw_lot)
+    is_gold = models.BooleanField(default=False)
     # Kept for good, so that no model is ever scored on a scan that an earlier one trained on.
     split = models.CharField(max_length=10, choices=Split, blank=True)
     promoted_to = models.OneToOneField(Reference, models.SET_NULL, null=True, blank=True)
+
+    # What people said of it, beside its label.
+    corners = models.JSONField(null=True, blank=True)
+    marked_unframed = models.BooleanField(default=False)
+    for_testing = models.BooleanField(default=False)
+    is_odd = models.BooleanField("marked as the odd one out in a grid", default=False)
+    note = models.TextField(blank=True)
+    tags = models.ManyToManyField(Tag, blank=True)
 
     # Copied from the suggestion that the labeler leads with.
     suggested_by = models.CharField(max_length=40, blank=True)
     suggested_version = models.CharField(max_length=64, blank=True)
     suggested = models.ForeignKey(Design, models.SET_NULL, null=True, blank=True)
+    suggested_side = models.CharField(max_length=5, choices=Side, blank=True)
     probability = models.FloatField(null=True, blank=True)
-    quad = models.JSONField(null=True, blank=True)
+    found_quad = models.JSONField(null=True, blank=True)
+    methods_disagree = models.BooleanField(default=False)
 
     leased_to = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)
     lease_ends = models.DateTimeField(null=True, blank=True)
 
     class Meta:
+        # One for each order of the queue.
         indexes = [
-            models.Index(fields=["dataset", "label", "id"], name="queue"),
-            models.Index(fields=["dataset", "suggested", "probability"], name="by_suggestion"),
+            models.Index(fields=["dataset", "state"], name="as_imported"),
+            models.Index(fields=["dataset", "state", "suggested", "probability"], name="by_design"),
+            models.Index(fields=["dataset", "state", "probability"], name="least_sure"),
+            models.Index(fields=["dataset", "state", "lot"], name="at_random"),
+            *(
+                models.Index(fields=["dataset"], condition=models.Q(**{flag: True}), name=flag)
+                for flag in ("is_gold", "is_odd", "for_testing", "methods_disagree")
+            ),
         ]
 
     def __str__(self) -> str:
         return f"Scan {self.pk}"
 
     @property
+    def quad(self) -> Quad | None:
+        return None if self.marked_unframed else self.corners or self.found_quad
+
+    @property
     def unframed(self) -> bool:
-        return bool(self.suggested_by) and self.quad is None
+        return self.quad is None and (self.marked_unframed or bool(self.suggested_by))
 
     @property
     def stored(self) -> ScanFile:

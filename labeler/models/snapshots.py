@@ -19,7 +19,7 @@ class Snapshot(models.Model):
 
 class SnapshotItem(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="items")
-    scan = models.ForeignKey(Scan, models.PROTECT, related_name="+")
+    scan = models.ForeignKey(Scan, models.CASCADE, related_name="+")
     design = models.ForeignKey(Design, models.PROTECT, related_name="+", db_index=False)
     side = models.CharField(max_length=5, choices=Side, blank=True)
     split = models.CharField(max_length=10, choices=Split)
@@ -32,7 +32,7 @@ class Export(models.Model):
     """A ZIP kept for download."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="exports")
-    snapshot = models.ForeignKey(Snapshot, models.PROTECT)
+    snapshot = models.ForeignKey(Snapshot, models.RESTRICT)
     file = models.CharField(max_length=200)
     size = models.PositiveBigIntegerField()
     counts = models.JSONField()

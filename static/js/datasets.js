@@ -1,9 +1,7 @@
 import { API, call } from "./api.js";
-import { byId, showProblem } from "./dom.js";
+import { onSubmit } from "./dom.js";
 
-byId("new-dataset")?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  call("POST", `${API}datasets/`, new FormData(event.target)).then(({ name }) => {
-    location.href = `/datasets/${encodeURIComponent(name)}/`;
-  }, showProblem);
+onSubmit("new-dataset", async (form) => {
+  const { name } = await call("POST", `${API}datasets/`, Object.fromEntries(new FormData(form)));
+  location.href = `/datasets/${encodeURIComponent(name)}/files/`;
 });

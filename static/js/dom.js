@@ -46,3 +46,17 @@ export function whenDropped(target, take) {
     if (bringsFiles(event)) take(event.dataTransfer);
   });
 }
+
+/** `handle` gets the form; what it throws is shown. */
+export function onSubmit(id, handle) {
+  byId(id)?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    showProblem(null);
+    handle(event.target).catch(showProblem);
+  });
+}
+
+export const when = (moment) => new Date(moment).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export const ratio = (part, whole) => `${((100 * part) / whole).toFixed(1)}% of ${count(whole)}`;
+
+for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();

@@ -8,12 +8,12 @@ const STATES = { current: "Current", retired: "Retired", merged: "Merged", withd
 const PAGE = 40;
 
 /** One choice for each side that the design has a picture of, the likely side first. */
-export function sidesOf({ code, title, issuer, issuer_name, year, references }, likelySide) {
+export function sidesOf({ code, title, issuer, issuer_name, category, year, references }, likelySide) {
   const sides = new Map(references.toReversed().map(({ side, image }) => [side, image]));
   if (!sides.size) sides.set("", null);
   return [...sides]
     .sort(([a], [b]) => (b === likelySide) - (a === likelySide) || a.localeCompare(b))
-    .map(([side, thumbnail]) => ({ label: code, side, title, issuer: issuer_name || issuer, year, thumbnail }));
+    .map(([side, thumbnail]) => ({ label: code, side, title, issuer, issuer_name, category, year, thumbnail }));
 }
 
 export function designTile(design) {
@@ -22,9 +22,9 @@ export function designTile(design) {
   return choiceTile("a", { href: designUrl(design.code) }, { ...shown, side: "" }, design.note);
 }
 
-function choiceTile(tag, attributes, { label, side, title, issuer, year, thumbnail }, note) {
+function choiceTile(tag, attributes, { label, side, title, issuer, issuer_name, year, thumbnail }, note) {
   const heading = element("span", { class: "clipped" }, element("strong", {}, label), ` ${joined(side, note)}`);
-  return tile(tag, attributes, thumbnail && `${thumbnail}?size=300`, heading, joined(title, year), issuer);
+  return tile(tag, attributes, thumbnail && `${thumbnail}?size=300`, heading, joined(title, year), issuer_name || issuer);
 }
 
 export class Explorer {

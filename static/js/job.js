@@ -38,7 +38,7 @@ export class JobBox {
       ...failed.slice(0, FAILURES_SHOWN).map(({ file, reason }) => element("li", {}, element("b", {}, file), `: ${reason}`)),
       failed.length > FAILURES_SHOWN ? element("li", {}, element("a", { href: `${API}jobs/${id}/` }, "The whole list")) : "",
     );
-    if (this.log.textContent !== log) {
+    if (!log || this.log.textContent !== log) {
       show(this.log, this.withLog ? log : "");
       this.log.scrollTop = this.log.scrollHeight;
     }

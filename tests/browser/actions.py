@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 
@@ -11,13 +13,34 @@ def drop(page, *paths):
         devtools.send("Input.dispatchDragEvent", event)
 
 
+def log_in(page, server):
+    page.get_by_label("Username").fill(server.user)
+    page.get_by_label("Password").fill(server.password)
+    page.keyboard.press("Enter")
+
+
 def look_at(page, name):
     """Waits for this scan, and for as long as a person needs to see it."""
-    expect(page.locator("#file")).to_have_text(name)
+    expect(page.locator("#file")).to_have_text(re.compile(f"^{re.escape(name)}"))
     expect(page.locator("#desk")).to_be_visible()
     page.wait_for_timeout(250)
 
 
+def press(page, *keys_and_scans):
+    """Presses keys, and looks at each *.jpg among them."""
+    for each in keys_and_scans:
+        look_at(page, each) if each.endswith(".jpg") else page.keyboard.press(each)
+
+
+def scans(page, dataset):
+    found = page.request.get(f"/api/v1/datasets/{dataset}/scans/").json()["results"]
+    return sorted(found, key=lambda scan: scan["file"].split("/")[-1].zfill(9))
+
+
 def labels(page, dataset):
-    scans = page.request.get(f"/api/v1/datasets/{dataset}/scans/").json()["results"]
-    return [scan["label"] for scan in scans]
+    return [scan["label"] for scan in scans(page, dataset)]
+
+
+def saved(page, dataset, field="label"):
+    expect(page.locator("#saved")).to_have_text("✓ Saved")
+    return [scan[field] for scan in scans(page, dataset)]

@@ -1,48 +1,26 @@
-import pytest
+"""One by one."""
+
 from playwright.sync_api import expect
 
-from tests.browser.actions import labels, look_at
-from tests.support import CODES, DESIGNS, photo_jpeg, write_files
-
-
-@pytest.fixture
-def heap(page, server, catalog_folder, tmp_path, request):
-    """The name of a fresh dataset, open in the labeler at the first of its three scans."""
-    name = request.node.name
-    write_files(tmp_path, {f"{n}.jpg": photo_jpeg(DESIGNS[n], n + 1) for n in range(3)})
-    if not page.request.get("/api/v1/designs/").json()["count"]:
-        server.run("import_catalog", catalog_folder)
-    server.run("import_scans", name, tmp_path)
-    page.goto(f"/datasets/{name}/")
-    expect(page.locator("#count-suggested")).to_have_text("3")
-    page.goto(f"/datasets/{name}/label/")
-    look_at(page, "0.jpg")
-    return name
-
-
-def saved_labels(page, heap):
-    expect(page.locator("#saved")).to_have_text("✓ Saved")
-    return labels(page, heap)
-
-
-def test_a_held_key_labels_one_scan(page, heap):
-    page.keyboard.down("Enter")
-    look_at(page, "1.jpg")
-    page.keyboard.down("Enter")
-    page.keyboard.up("Enter")
-    assert saved_labels(page, heap) == [CODES[0], None, None]
+from tests.browser.actions import labels, look_at, press, saved, scans
+from tests.support import CODES, DESIGNS
 
 
 def test_back_corrects_and_skip_comes_round_again(page, heap):
-    second_best = page.get_by_role("option").nth(1).locator(".names strong").inner_text()
-    for key, then in [("Enter", 1), ("ArrowLeft", 0), ("2", 1), ("ArrowRight", 2)]:
-        page.keyboard.press(key)
-        look_at(page, f"{then}.jpg")
-    page.keyboard.press("-")
-    assert saved_labels(page, heap) == [second_best, None, "nodocument"]
-    expect(page.locator("#finished-why")).to_contain_text("1 still without a label")
+    second_best = page.locator(".option .names strong").nth(1).inner_text()
+    press(page, "Enter", "1.jpg", "ArrowLeft", "0.jpg", "2", "1.jpg", "ArrowRight", "2.jpg", "-")
+    assert saved(page, heap) == [second_best, None, "nodocument"]
+    expect(page.locator("#left")).to_contain_text("1 still without a label")
     page.get_by_role("button", name="Look again").click()
     look_at(page, "1.jpg")
+
+
+def test_undo_takes_labels_back_in_turn(page, heap):
+    press(page, "Enter", "1.jpg", "0", "2.jpg", "Control+z", "1.jpg", "Control+z", "0.jpg")
+    assert saved(page, heap) == [None] * 3
+    press(page, "6", "Enter", "1.jpg", "=", "2.jpg")
+    assert saved(page, heap) == [CODES[0], CODES[1][:5], None]
+    assert {scans(page, heap)[0]["side"], DESIGNS[0].sides[0]} == {"recto", "verso"}
 
 
 def test_a_search_that_finds_nothing_labels_nothing(page, heap):
@@ -50,24 +28,71 @@ def test_a_search_that_finds_nothing_labels_nothing(page, heap):
     page.keyboard.press("Enter")
     expect(page.get_by_text("No design matches.")).to_be_visible()
     page.keyboard.press("Escape")
-    expect(page.get_by_role("option").first).to_contain_text(CODES[0])
-    assert labels(page, heap) == [None, None, None]
+    expect(page.locator(".option").first).to_contain_text(CODES[0])
+    assert labels(page, heap) == [None] * 3
 
 
-def test_a_label_made_offline_survives_a_reload(page, heap):
-    page.route("**/scans/*/label/", lambda route: route.abort())
-    page.keyboard.press("Enter")
-    expect(page.locator("#saved")).to_contain_text("1 not saved yet")
+def test_a_code_that_starts_with_a_digit_can_be_typed(page, heap, api):
+    api("POST", "designs/", data={"code": "01_badge"})
     page.reload()
-    look_at(page, "1.jpg")
-    assert labels(page, heap) == [None, None, None]
-    page.unroute("**/scans/*/label/")
-    assert saved_labels(page, heap) == [CODES[0], None, None]
+    look_at(page, "0.jpg")
+    page.keyboard.type("01_b")
+    press(page, "Enter", "1.jpg", "0", "2.jpg")
+    assert saved(page, heap) == ["01_badge", "noprado", None]
+    api("PATCH", "designs/01_badge/", data={"retired": True})
 
 
-def test_a_label_on_stale_data_is_shown_as_a_conflict(page, server, heap, tmp_path):
-    write_files(tmp_path, {"labels.csv": f"file,label\n0.jpg,{CODES[3]}\n"})
-    server.run("import_scans", heap, tmp_path, "--labels", tmp_path / "labels.csv")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text(f"labelled '{CODES[3]}' after you loaded it")
-    assert labels(page, heap)[0] == CODES[3]
+def test_flags_note_tags_and_hints_are_set_by_keyboard(page, heap, api):
+    api("POST", f"datasets/{heap}/tags/", data={"name": "<b>screen", "keeps_out": True})
+    press(page, "8", "7", "#")
+    expect(page.get_by_label("<b>screen")).to_be_focused()
+    press(page, "Space", "Tab", "q", "m", "a", "Tab", *"2019", "Enter", ";")
+    expect(page.get_by_label("Note")).to_be_focused()
+    page.keyboard.type("torn 1 corner\n")
+    expect(page.locator("#marks")).to_contain_text("kept for testinghas a note<b>screen")
+    press(page, "Enter", "1.jpg")
+    assert saved(page, heap)[0] == CODES[0]
+    wanted = {"for_testing": True, "unframed": True, "note": "torn 1 corner", "tags": ["<b>screen"]}
+    assert scans(page, heap)[0].items() >= {**wanted, "issuer": "QMA", "year": 2019}.items()
+
+
+def test_zoom_flick_rotate_and_the_list_of_keys(page, heap):
+    picture = page.get_by_alt_text("The scan, straightened")
+    width = picture.bounding_box()["width"]
+    press(page, ".", "Space")
+    assert picture.bounding_box()["width"] == 2 * width
+    assert page.locator("#flicked img").bounding_box() == picture.bounding_box()
+    before = scans(page, heap)[0]["quad"]
+    press(page, "Space", "]")
+    assert saved(page, heap, "quad")[0] == [before[3], *before[:3]]
+    assert picture.evaluate("async (i) => (await i.decode(), i.naturalWidth < i.naturalHeight)")
+    press(page, "?")
+    expect(page.get_by_role("dialog")).to_contain_text("Keep for testing")
+
+
+def test_a_corner_can_be_dragged(page, heap):
+    before = scans(page, heap)[0]["quad"]
+    handle = page.locator("#photo circle").first
+    handle.hover()
+    page.mouse.down()
+    page.mouse.move(handle.bounding_box()["x"] - 15, handle.bounding_box()["y"] - 15, steps=3)
+    page.mouse.up()
+    (x, y), *others = saved(page, heap, "quad")[0]
+    assert (x < before[0][0] - 30, y < before[0][1] - 30, others) == (True, True, before[1:])
+
+
+def test_paired_scans_are_shown_together_and_suggest_each_other(page, heap):
+    page.keyboard.type(CODES[3])
+    press(page, "Enter", "1.jpg", "9")
+    expect(page.get_by_alt_text("Another scan of this document")).to_be_visible()
+    expect(page.locator("#verdict")).to_contain_text(f"labelled {CODES[3]}")
+    expect(page.locator("#options")).to_contain_text(CODES[3])
+    page.get_by_role("button", name="Split").click()
+    expect(page.locator("#partners")).to_be_hidden()
+
+
+def test_the_order_can_be_chosen(page, heap):
+    least_sure = min(scans(page, heap), key=lambda scan: (scan["probability"], scan["id"]))
+    with page.expect_navigation():
+        page.get_by_label("Order").select_option("unsure")
+    expect(page.locator("#work")).to_have_attribute("data-scan", str(least_sure["id"]))

@@ -39,7 +39,7 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
     photos = [(name, photo_jpeg(shown[n], n + 1)) for n, name in enumerate(names)]
     write_files(tmp_path / "a" / "deep", {**dict(photos[:8]), "<b>cut.jpg": photos[0][1][:5000]})
     write_files(tmp_path, {"b.zip": zipped(dict(photos[8:-1])), f"c/{names[-1]}": photos[-1][1]})
-    expect(page.get_by_text("No scans to show.")).to_be_visible()
+    expect(page.get_by_text("no scans yet")).to_be_visible()
     drop(page, tmp_path / "a", tmp_path / "b.zip")
     expect(page.locator("#import-job ul")).to_contain_text("a/deep/<b>cut.jpg: It is damaged")
     expect(page.locator("#count-scans")).to_have_text("13")
@@ -50,7 +50,7 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
     look_at(page, names[0])
     loads = []
     page.on("load", lambda _: loads.append(page.url))
-    expect(page.get_by_role("option").first).to_contain_text(CODES[0])
+    expect(page.locator(".option").first).to_contain_text(CODES[0])
     for picture in ("The scan, straightened", "The scan as taken", "The reference"):
         assert page.get_by_alt_text(picture).evaluate("image => image.naturalWidth") >= 600
     page.keyboard.press("Enter")
@@ -84,11 +84,13 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
 
     page.goto("/datasets/Büro 7/label/")
     look_at(page, names[-1])
-    best = page.get_by_role("option").first
+    best = page.locator(".option").first
     expect(best).to_contain_text(CODES[0])
     expect(best).to_contain_text(re.compile(r"Matcher >?[5-9]\d%.*CNN >?[5-9]\d%"))
 
     page.get_by_role("link", name="Büro 7").click()
+    page.get_by_role("link", name="Import and export").click()
+    page.wait_for_load_state()
     page.get_by_role("button", name="Make an export").click()
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from classifier import index
 from classifier.models import IndexBase
@@ -11,7 +12,7 @@ from idcurate.core import files
 from idcurate.core.pictures import encode_jpeg
 from labeler.models import Source
 from prado.models import Reference
-from tests.support import CODES, DESIGNS, UNLISTED, command, photo, photo_jpeg, write_files
+from tests.support import CODES, DESIGNS, UNLISTED, command, photo, photo_jpeg, saved, write_files
 
 
 def test_it_names_other_holders_designs_with_corners(catalog, tmp_path):
@@ -77,3 +78,14 @@ def test_a_large_catalog_gets_a_base_that_follows_changes_and_heals(
 
     Reference.objects.filter(design__code=CODES[0]).delete()
     assert (label(), IndexBase.objects.count()) == (None, 2)
+
+
+def test_the_api_answers_for_the_page_that_was_asked_for(catalog, annotator):
+    first, second = (Image.fromarray(photo(design, 1).pixels) for design in DESIGNS[:2])
+    pages = saved(first, "TIFF", save_all=True, append_images=[second])
+
+    def ask(page):
+        return annotator.post("/api/v1/identify/", {"file": io.BytesIO(pages), "page": page}).json()
+
+    assert (ask(2)["label"], ask(2)["page"]) == (CODES[1], 2)
+    assert ask(3) == {"detail": "There is no page 3: it has 2."}

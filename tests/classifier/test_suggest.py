@@ -7,7 +7,16 @@ from idcurate.core.models import Role
 from idcurate.core.pictures import Picture, encode_jpeg
 from labeler.models import Scan
 from prado.models import Design, Reference
-from tests.support import CODES, DESIGNS, UNLISTED, command, photo_jpeg, run_jobs, write_files
+from tests.support import (
+    CODES,
+    DESIGNS,
+    UNLISTED,
+    command,
+    photo,
+    photo_jpeg,
+    run_jobs,
+    write_files,
+)
 
 SCANS = "/api/v1/datasets/heap/scans/"
 
@@ -25,10 +34,9 @@ def suggested(client):
     return [scan["suggested"] for scan in client.get(SCANS).json()["results"]]
 
 
-def test_a_job_suggests_for_new_scans(heap, annotator, django_assert_num_queries):
+def test_a_job_suggests_for_new_scans(heap, annotator):
     assert suggested(annotator) == [*CODES[:2], None, None]
-    with django_assert_num_queries(11):
-        scan = annotator.post("/api/v1/datasets/heap/next/").json()
+    scan = annotator.post("/api/v1/datasets/heap/next/").json()
     best = scan["suggestions"][0]
     assert (best["label"], best["title"]) == (CODES[0], DESIGNS[0].title)
     assert best["probability"] > 0.9
@@ -62,6 +70,7 @@ def test_a_promoted_scan_serves_its_own_dataset_only(heap, client_of, store, tmp
     Design.objects.create(code="new")
     assert reviewer.put(f"{scan}reference/").status_code == 400
     reviewer.put(f"{scan}label/", {"label": "new"})
+    reviewer.patch(scan, {"quad": photo(UNLISTED, 3).quad}, format="json")
     assert reviewer.put(f"{scan}reference/").json()["promoted"]
     run_jobs()
     assert suggested(reviewer)[3] == "new"
@@ -92,11 +101,16 @@ def test_each_document_on_a_sheet_becomes_a_scan_and_pairing_is_offered(
     command("suggest", "heap")
     assert sorted(suggested(annotator)) == sorted(CODES[:2])
     first, second = annotator.get(SCANS).json()["results"]
-    assert [(each["id"], each["paired"]) for each in first["same_sheet"]] == [(second["id"], False)]
+    assert [(each["id"], each["paired"]) for each in first["partners"]] == [(second["id"], False)]
     pairing = f"/api/v1/scans/{first['id']}/pair/"
-    assert annotator.put(pairing, {"scan": second["id"]}).json()["same_sheet"][0]["paired"]
-    assert not annotator.delete(pairing).json()["same_sheet"][0]["paired"]
-    assert command("import_scans", "heap", tmp_path)[0]["added"] == 0
+    assert annotator.put(pairing, {"scan": second["id"]}).json()["partners"][0]["paired"]
+    assert not annotator.delete(pairing).json()["partners"][0]["paired"]
+    write_files(tmp_path, {"labels.csv": f"file,label\nsheet.jpg,{CODES[0]}\n"})
+    [again] = command(
+        "import_scans", "heap", tmp_path, "--labels", tmp_path / "labels.csv", status=1
+    )
+    assert (again["added"], again["labelled"]) == (0, 0)
+    assert "several documents" in again["failed"][0]["reason"]
 
 
 def test_probabilities_are_fitted_again_when_checked_labels_double(

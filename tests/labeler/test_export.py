@@ -5,6 +5,7 @@ import zipfile
 
 from PIL import ExifTags, Image
 
+from labeler.exports.targets import PARTIAL
 from labeler.models import Scan
 from tests.support import command, import_pictures, picture, run_jobs, write_files
 
@@ -79,3 +80,10 @@ def test_the_api_keeps_a_zip_until_it_is_deleted(admin, store, tmp_path):
     assert len(archive.namelist()) == 16
     assert admin.delete(export["download"]).status_code == 204
     assert not list(store.rglob("*.zip"))
+
+
+def test_what_a_killed_export_left_is_cleared_away(store, tmp_path):
+    import_pictures(tmp_path, 1, ["card"])
+    out = write_files(tmp_path / "out", {f"{PARTIAL}x/train/card/1.jpg": b""})
+    command("export", "heap", out)
+    assert sorted(path.name for path in out.iterdir()) == ["manifest.csv", "too_few"]

@@ -59,7 +59,7 @@ def test_a_labels_file_brings_hints_documents_and_metadata(annotator, tmp_path):
     table = (
         "file,label,side,issuer,year,document,Case number\n"
         "in\\A.JPG,CARD,Front,qma,2019,d1,007\n"
-        "C:\\scans\\b.jpg,,verso,,,d1,8\n"
+        "C:\\old\\in\\b.jpg,,verso,,,d1,8\n"
         "./c.jpg,noprado,,,,,\n"
     )
     import_with(tmp_path, ["a.jpg", "b.jpg", "c.jpg"], table)
@@ -69,7 +69,7 @@ def test_a_labels_file_brings_hints_documents_and_metadata(annotator, tmp_path):
     assert first.document == second.document
     assert (second.document.issuer, second.document.year) == ("QMA", 2019)
     for wanted, scan in [("007", first), ("8", second)]:
-        found = annotator.get("/api/v1/datasets/heap/scans/", {"metadata": f"case_number={wanted}"})
+        found = annotator.get("/api/v1/datasets/heap/scans/", {"metadata": f"Case Number={wanted}"})
         assert [each["id"] for each in found.json()["results"]] == [scan.pk]
 
 
@@ -78,6 +78,7 @@ def test_a_labels_file_brings_hints_documents_and_metadata(annotator, tmp_path):
     [
         ("1.jpg,card,,", "could be"),
         ("z/1.jpg,card,,", "No file 'z/1.jpg'"),
+        ("C:\\z\\1.jpg,card,,", "lies in another folder"),
         ("x/1.jpg,licence,,", "no design 'licence'"),
         ("x/1.jpg,card,top,", "The side is 'top'"),
         ("x/1.jpg,card,,19", "'19' is not a year"),
@@ -112,7 +113,7 @@ def test_an_import_corrects_imported_labels_but_not_a_persons(annotator, tmp_pat
 
 
 def test_folders_can_be_labels(store, tmp_path):
-    names = ["Card/1.jpg", "other/1.jpg", "visa/verso/1.jpg"]
+    names = ["Card/1.jpg", "other/1.jpg", "visa/Back/1.jpg"]
     write_files(tmp_path, {name: picture(seed) for seed, name in enumerate(names)})
     [result] = command("import_scans", "heap", tmp_path, "--labels-from-folders", status=1)
     assert labels() == ["card", None, "visa"]
@@ -131,3 +132,39 @@ def test_an_upload_can_hold_its_labels_and_is_imported_once(admin):
 
 def test_a_dataset_name_has_to_fit_in_a_url(store, tmp_path):
     assert "letters, digits" in command("import_scans", "a/b", tmp_path, status=2)
+
+
+def test_a_row_never_labels_a_namesake_in_another_folder(store, tmp_path, monkeypatch):
+    write_files(
+        tmp_path,
+        {"jan/1.jpg": picture(1), "all.csv": "file,label\nfeb/1.jpg,visa\njan/1.jpg,card\n"},
+    )
+    monkeypatch.chdir(tmp_path / "jan")
+    [result] = command("import_scans", "heap", ".", "--labels", "../all.csv", status=1)
+    assert (labels(), result["failed"][0]["reason"][:14]) == (["card"], "Row 2: No file")
+
+
+def test_each_archives_labels_are_about_its_own_files(admin):
+    archives = {
+        f"{code}.zip": zipped({"0.jpg": picture(seed), "labels.csv": f"file,label\n0.jpg,{code}\n"})
+        for seed, code in enumerate(["card", "visa"])
+    }
+    admin.post("/api/v1/datasets/heap/imports/", {"upload": upload(admin, archives)})
+    run_jobs()
+    assert labels() == ["card", "visa"]
+
+
+def test_a_document_cannot_have_two_issuers(store, tmp_path):
+    table = "file,label,document,issuer\na.jpg,,1,QMA\nb.jpg,,1,QMB\n"
+    reasons = import_with(tmp_path, ["a.jpg", "b.jpg"], table, status=1)
+    assert ["two issuers" in reason for reason in reasons] == [True, True]
+
+
+def test_an_exports_manifest_brings_its_splits_along(store, tmp_path):
+    import_with(
+        tmp_path, list("abcde"), "file,label\n" + "".join(f"{name},card\n" for name in "abcde")
+    )
+    command("export", "heap", tmp_path / "out")
+    command("import_scans", "copy", tmp_path / "out", "--labels", tmp_path / "out" / "manifest.csv")
+    copies = Scan.objects.filter(dataset__name="copy")
+    assert [scan.split for scan in copies] == [scan.source.name.split("/")[-3] for scan in copies]

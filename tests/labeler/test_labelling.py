@@ -5,19 +5,7 @@ from django.utils import timezone
 
 from idcurate.core.models import Role
 from labeler.models import Label, Scan
-from tests.support import import_pictures
-
-NEXT = "/api/v1/datasets/heap/next/"
-
-
-@pytest.fixture
-def scans(dataset, tmp_path):
-    import_pictures(tmp_path, 3)
-    return list(Scan.objects.order_by("pk").values_list("pk", flat=True))
-
-
-def put(client, scan, **body):
-    return client.put(f"/api/v1/scans/{scan}/label/", body, format="json")
+from tests.labeler.support import NEXT, put
 
 
 def test_no_scan_is_leased_twice(scans, annotator, admin):
@@ -78,7 +66,7 @@ def test_the_list_filters_and_pages(scans, annotator):
         "label=Card": scans[:1],
         "label=noprado": scans[1:2],
         "issuer=qma": scans[:1],
-        "labelled=false": scans[2:],
+        "state=open": scans[2:],
         "suggested=card": [],
     }.items():
         assert [scan["id"] for scan in page(query)["results"]] == expected, query

@@ -9,7 +9,7 @@ from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.errors import UsageError
 from idcurate.core.models import Role, User
 from idcurate.core.progress import Progress
-from labeler import datasets
+from labeler import access, datasets
 
 
 class Command(ProductCommand):
@@ -34,7 +34,7 @@ class Command(ProductCommand):
         elif role == Role.ADMIN:
             user.is_staff = user.is_superuser = True
             user.save()
-        elif role or not datasets.visible_to(user).exists():
+        elif role or not access.visible_to(user).exists():
             progress.log(f"{user} was not added to any dataset. To do that, give --dataset NAME.")
         _, token = AuthToken.objects.create(user)
         yield {"token": token}

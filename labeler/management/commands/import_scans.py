@@ -32,11 +32,14 @@ class Command(ProductCommand):
                 read_labels(labels)
             except BadFileError as error:
                 raise UsageError(f"{labels.name}: {error}") from error
-        name = options["dataset"]
+        name, batch = options["dataset"], Batch.of_paths(options["paths"])
+        dataset = Dataset.objects.filter(name=name).first() or datasets.create(name)
+        if dataset.archived:
+            raise UsageError(f"{dataset} is archived.")
         yield import_scans(
             progress,
-            Dataset.objects.filter(name=name).first() or datasets.create(name),
-            Batch.of_paths(options["paths"]),
+            dataset,
+            batch,
             labels=labels,
             labels_from_folders=options["labels_from_folders"],
         )

@@ -49,7 +49,6 @@ function allowEditing() {
     targets ??= new Explorer(byId("merge-targets"), { onPick: merge });
     byId("merge-dialog").showModal();
   };
-  for (const button of document.querySelectorAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
 
   const box = new JobBox(byId("import-job"));
   byId("add-picture").onchange = async ({ target }) => {

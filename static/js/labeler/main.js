@@ -1,220 +1,187 @@
 // What the labeler's keys and buttons do.
-import { API, call, get, searchUrl } from "../api.js";
-import { byId, pause, showProblem } from "../dom.js";
-import { Explorer, sidesOf } from "../explorer.js";
-import { Outbox } from "./outbox.js";
+import { API, call, get } from "../api.js";
+import { bindCommands, bindToUrl, markShown, patiently, releaseLeases, releaseOnLeaving, showOnly, Tally, wasSeen } from "../desk.js";
+import { byId, pause, show, showProblem } from "../dom.js";
+import { Explorer } from "../explorer.js";
+import { newStep, Outbox } from "../outbox.js";
+import { Choices, isSuggested } from "./choices.js";
+import { editDetails } from "./details.js";
+import { holdBack } from "./digits.js";
 import { loadScan, Queue } from "./queue.js";
-import * as view from "./view.js";
+import * as stage from "./stage.js";
 
-// Nobody has looked at a scan this soon after it appeared: the key was meant for the last one.
-const DOUBLE_PRESS_MS = 200;
-const COUNTS_EVERY_MS = 5000;
+const { api, outbox: outboxPrefix } = byId("work").dataset;
+const query = new URLSearchParams(location.search);
+const wanted = Number(query.get("scan"));
+query.delete("scan");
 
-const { api, outbox: outboxPrefix } = byId("labeler").dataset;
-const searchBox = byId("search");
-const outbox = new Outbox(outboxPrefix, { saved, refused, changed: view.drawSaving });
-const queue = new Queue(api, (id) => outbox.holds(id));
-
+const outbox = new Outbox(outboxPrefix, { saved: (id, version) => Object.assign(queue.find(id) ?? {}, { version }), refused });
+const queue = new Queue(api, query, (id) => outbox.holds(id));
+const tally = new Tally(api, outbox);
+const choices = new Choices(decide);
+const steps = [];
 let explorer;
-let options = [];
-let selected = -1;
-let shownAt = 0;
 let moving = true;
-let searching = Promise.resolve();
-let counts = { scans: 0, labelled: 0 };
 
-const isSearching = () => searchBox.value.trim() !== "";
-
-function draw() {
+function showCurrent() {
   const scan = queue.current;
-  searchBox.value = "";
-  searchBox.blur();
-  view.drawScan(scan, togglePair);
-  shownAt = performance.now();
-  if (!scan) return void refreshCounts();
-  offerSuggestions();
-  if (!view.isSuggested(scan)) awaitSuggestions(scan);
+  showOnly(scan ? "desk" : "finished");
+  byId("work").dataset.scan = scan?.id ?? "";
+  stage.resetView();
+  scan?.partners.forEach(catchUp);
+  choices.offerFor(scan);
+  redraw();
+  markShown();
+  if (!scan) tally.refresh();
+  else if (!isSuggested(scan)) awaitSuggestions(scan);
 }
 
-function offer(offered, first) {
-  options = offered;
-  view.drawOptions(queue.current, options, { searching: isSearching(), onChoose: decide });
-  select(first);
+/** A partner may have been labelled here after this scan was fetched. */
+function catchUp(partner) {
+  const { label, side, chosen } = queue.find(partner.id) ?? partner;
+  Object.assign(partner, { label, side });
+  if (chosen?.title !== undefined) queue.current.others.push(chosen);
 }
 
-function offerSuggestions() {
-  const { suggestions, label, suggested } = queue.current;
-  offer(suggestions, suggestions.findIndex((each) => each.label === (label ?? suggested)));
-}
-
-function select(index) {
-  selected = index;
-  view.drawSelection(options, selected, onEnter()?.label);
-}
-
-/** The decision that Enter stands for, if any. */
-function onEnter() {
+function redraw() {
   const scan = queue.current;
-  if (!scan || options[selected] || isSearching()) return options[selected];
-  if (scan.label) return scan;
-  return view.isSuggested(scan) && !scan.twins ? { label: "noprado" } : undefined;
-}
-
-async function search() {
-  const [scan, text] = [queue.current, searchBox.value];
-  if (!isSearching()) return offerSuggestions();
-  const { results } = await get(searchUrl({ q: text, limit: 20 }));
-  if (scan !== queue.current || text !== searchBox.value) return;
-  const likelySide = scan.side || scan.suggestions[0]?.side;
-  offer(results.flatMap((design) => sidesOf(design, likelySide)), 0);
-}
-
-function decide(decision) {
-  const scan = queue.current;
-  if (!scan || !decision || moving || performance.now() - shownAt < DOUBLE_PRESS_MS) return;
-  // A side that came with the scan stands when the reference names none.
-  const [label, side] = [decision.label, decision.side || scan.side];
-  if (!scan.label) view.drawCounts((counts = { ...counts, labelled: counts.labelled + 1 }));
-  Object.assign(scan, { label, side });
-  outbox.add(scan.id, { label, side, version: scan.version });
-  showProblem(null);
-  return forward();
+  if (scan) stage.drawScan(scan, { onCorners: (quad) => edit({ quad, unframed: false }), onPair: (other) => togglePair(other).catch(showProblem) });
+  if (!byId("gold")) return;
+  show(byId("promote"), scan?.label && scan.quad && (scan.promoted ? "Stop using as a reference" : "Use as a reference"));
+  show(byId("gold"), scan?.label && (scan.gold ? "Stop using as gold" : "Make it gold"));
 }
 
 async function forward() {
   moving = true;
-  const slow = setTimeout(view.drawLoading, 300);
-  for (let failed = false; ; failed = true) {
-    try {
-      await queue.forward();
-      if (failed) showProblem(null);
-      break;
-    } catch (error) {
-      showProblem(error);
-      await pause(2000);
-    }
-  }
-  clearTimeout(slow);
+  await patiently(() => queue.forward());
   moving = false;
-  draw();
+  showCurrent();
+}
+
+function decide(chosen) {
+  const scan = queue.current;
+  if (!scan || !chosen || moving || !wasSeen()) return;
+  const url = `${api}steps/${newStep()}/`;
+  const label = { label: chosen.label, side: choices.sideFor(chosen) };
+  outbox.add("PUT", url, { labels: [{ id: scan.id, version: scan.version, shown: scan.suggestions[0]?.label, ...label }] });
+  steps.push({ url, scan, before: { label: scan.label, side: scan.side, chosen: scan.chosen } });
+  steps.splice(0, steps.length - 30);
+  tally.add(scan.label ? 0 : 1);
+  Object.assign(scan, label, { chosen });
+  showProblem(null);
+  return forward();
+}
+
+function undo() {
+  if (!steps.length) return;
+  const { url, scan, before } = steps.pop();
+  outbox.add("DELETE", url);
+  tally.add(before.label ? 0 : -1);
+  queue.returnTo(Object.assign(scan, before));
+  showCurrent();
+}
+
+function decideFamily() {
+  const { issuer, category } = choices.shown ?? {};
+  if (!issuer || !category) throw new Error("Highlight a design of the right issuer and category first.");
+  return decide({ label: `${issuer}-${category}`, side: choices.shown.side });
+}
+
+function edit(changes, scan = queue.current) {
+  if (!scan || !Object.keys(changes).length) return;
+  outbox.add("PATCH", `${API}scans/${scan.id}/`, { id: scan.id, version: scan.version, ...changes });
+  Object.assign(scan, changes);
+  if ("quad" in changes) stage.restraighten(scan);
+  redraw();
+}
+
+function rotate(key) {
+  const corners = stage.cornersOf(queue.current);
+  edit({ quad: corners.map((_, index) => corners[(index + (key === "[" ? 1 : 3)) % 4]), unframed: false });
+}
+
+function toggleUnframed() {
+  const scan = queue.current;
+  if (!scan.quad) return edit({ quad: scan.lastQuad ?? stage.cornersOf(scan), unframed: false });
+  [scan.lastQuad, scan.quad, scan.pictures.straightened] = [scan.quad, null, null];
+  return edit({ unframed: true });
+}
+
+/** For the few changes that need the server's answer. */
+async function turn(what, on, body) {
+  const scan = queue.current;
+  await outbox.send();
+  const { promoted, gold, partners } = await call(on ? "PUT" : "DELETE", `${API}scans/${scan.id}/${what}/`, body);
+  Object.assign(scan, { promoted, gold, partners });
+  if (scan === queue.current) showCurrent();
+}
+
+async function togglePair(other = queue.current.partners[0] ?? queue.previous) {
+  document.activeElement.blur();
+  if (other) await turn("pair", !other.paired, { scan: other.id });
 }
 
 async function awaitSuggestions(scan) {
   for (let wait = 0; queue.current === scan; wait = 1000) {
     await pause(wait);
     const fresh = await get(`${API}scans/${scan.id}/`).catch(() => null);
-    if (fresh && view.isSuggested(fresh) && !isSearching()) {
-      const loaded = await loadScan(scan.id);
-      if (queue.current !== scan || outbox.holds(scan.id)) return;
-      queue.current = loaded;
-      draw();
-    }
+    if (!fresh || !isSuggested(fresh) || choices.isSearching) continue;
+    const loaded = await loadScan(scan.id);
+    if (queue.current !== scan || outbox.holds(scan.id)) return;
+    queue.current = loaded;
+    showCurrent();
   }
 }
 
-function saved({ id, version, promoted }) {
-  Object.assign(queue.find(id) ?? {}, { version, promoted });
-}
-
-async function refused(id, error) {
-  byId("saved").textContent = "";
-  const scan = await loadScan(id).catch(() => null);
-  showProblem({ message: `A label was not saved. ${error.message}${scan ? " That scan comes up again next." : ""}` });
-  if (!scan) return;
-  queue.putFirst(scan);
+async function refused(reasons) {
+  showProblem({ message: `Not saved. ${Object.values(reasons)[0]} It comes up again, as it is now.` });
+  for (const id of Object.keys(reasons)) {
+    const scan = await loadScan(id).catch(() => null);
+    if (scan && queue.current?.id === scan.id) (queue.current = scan), showCurrent();
+    else if (scan) queue.putFirst(scan);
+  }
   if (!queue.current && !moving) forward();
 }
 
-async function change(method, what, body) {
-  const scan = queue.current;
-  await outbox.send();
-  const { promoted, same_sheet } = await call(method, `${API}scans/${scan.id}/${what}/`, body);
-  Object.assign(scan, { promoted, same_sheet });
-  if (scan === queue.current) view.drawScan(scan, togglePair);
-}
+const ifScan = (run) => (key) => queue.current && run(key);
+const details = (focus) => ifScan(() => editDetails(api, queue.current, focus, edit));
 
-function togglePair(other) {
-  document.activeElement.blur();
-  change(other.paired ? "DELETE" : "PUT", "pair", { scan: other.id }).catch(showProblem);
-}
-
-async function refreshCounts() {
-  await outbox.send();
-  view.drawCounts((counts = await get(api).catch(() => counts)));
-}
-
-const actions = {
-  async accept() {
-    // Enter may come before the answer to the last letter typed.
-    const scan = queue.current;
-    await searching;
-    if (scan === queue.current) await decide(onEnter());
+bindCommands(
+  {
+    accept: { keys: ["Enter"], text: "Accept the highlighted design", inSearch: true, run: async () => decide(await choices.accepted()) },
+    choose: { keys: [..."12345"], text: "Choose that suggestion", run: (key) => decide(choices.options[key - 1]) },
+    search: { keys: ["/"], shown: ["a–z", "/"], text: "Search the catalog", run: () => choices.startSearch() },
+    move: { keys: ["ArrowUp", "ArrowDown"], shown: ["↑", "↓"], text: "Highlight another design", inSearch: true, repeats: true, run: ifScan((key) => choices.move(key === "ArrowUp" ? -1 : 1)) },
+    leave: { keys: ["Escape"], shown: ["Esc"], text: "Leave the search", inSearch: true, run: () => choices.offerFor(queue.current) },
+    explore: { keys: ["+"], text: "Open or close the explorer", run: () => ((byId("explorer").hidden ^= true), (explorer ??= new Explorer(byId("explorer"), { onPick: decide }))) },
+    unlisted: { keys: ["0"], text: "Not in the catalog", run: () => decide({ label: "noprado" }) },
+    noDocument: { keys: ["-"], text: "Not a document", run: () => decide({ label: "nodocument" }) },
+    family: { keys: ["="], text: "The version cannot be told: issuer and category of the highlighted design", run: ifScan(decideFamily) },
+    back: { keys: ["ArrowLeft"], shown: ["←"], text: "Back", run: () => queue.previous && (queue.returnTo(queue.previous), showCurrent()) },
+    skip: { keys: ["ArrowRight"], shown: ["→"], text: "Skip", run: ifScan(forward) },
+    undo: { keys: ["Ctrl+Z"], text: "Undo the last label", run: undo },
+    side: { keys: ["6"], text: "Switch between recto and verso", run: ifScan(() => choices.switchSide()) },
+    unframed: { keys: ["7"], text: "Unframed, or framed again", run: ifScan(toggleUnframed) },
+    test: { keys: ["8"], text: "Keep for testing", run: ifScan(() => edit({ for_testing: !queue.current.for_testing })) },
+    pair: { keys: ["9"], text: "Pair with the scan beside it or before it, or split them", run: ifScan(() => togglePair()) },
+    note: { keys: [";"], text: "Note, issuer and year", run: details("note") },
+    tags: { keys: ["#"], text: "Tags", run: details("tags") },
+    flick: { keys: [" "], shown: ["Space"], text: "Flick between scan and reference", run: stage.flick },
+    zoom: { keys: ["."], text: "Zoom, as the mouse wheel does", run: stage.nextZoom },
+    rotate: { keys: ["[", "]"], text: "Rotate", run: ifScan(rotate) },
+    promote: { run: () => turn("reference", !queue.current.promoted) },
+    gold: { run: () => turn("gold", !queue.current.gold) },
+    again: { run: () => releaseLeases(api).then(() => (queue.startOver(), forward())) },
   },
-  unlisted: () => decide({ label: "noprado" }),
-  noDocument: () => decide({ label: "nodocument" }),
-  skip: () => queue.current && forward(),
-  back: () => queue.back() && draw(),
-  search: () => searchBox.focus(),
-  down: () => select(Math.min(selected + 1, options.length - 1)),
-  up: () => select(Math.max(selected - 1, 0)),
-  promote: () => change(queue.current.promoted ? "DELETE" : "PUT", "reference"),
-  explore() {
-    const panel = byId("explorer");
-    panel.hidden = !panel.hidden;
-    explorer ??= new Explorer(panel, { onPick: decide });
-  },
-  again: () => queue.release().then(forward),
-  leaveSearch() {
-    searchBox.value = "";
-    searchBox.blur();
-    if (queue.current) offerSuggestions();
-  },
-};
+  () => moving,
+  (key) => /^\p{L}$/u.test(key) && choices.startSearch(),
+);
+holdBack(byId("search").dataset.digits, (digit) => choices.startSearch(digit));
+bindToUrl(byId("order"));
+releaseOnLeaving(api);
 
-const KEYS_ANYWHERE = { Enter: "accept", ArrowDown: "down", ArrowUp: "up", Escape: "leaveSearch" };
-const KEYS = { ...KEYS_ANYWHERE, ArrowLeft: "back", ArrowRight: "skip", 0: "unlisted", "-": "noDocument", "/": "search", "+": "explore" };
-
-async function perform(action) {
-  try {
-    if (!moving) await action();
-  } catch (error) {
-    showProblem(error);
-  }
-}
-
-document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.target.matches(".explorer :is(input, select)")) return;
-  if (event.key === "Enter" && event.target.closest("a, button")) return;
-  const inSearch = event.target === searchBox;
-  const name = (inSearch ? KEYS_ANYWHERE : KEYS)[event.key];
-  const chosen = !inSearch && /^[1-5]$/.test(event.key) && (() => decide(options[event.key - 1]));
-  if (name || chosen) {
-    event.preventDefault();
-    if (!event.repeat || name === "up" || name === "down") perform(chosen || actions[name]);
-  } else if (/^\p{L}$/u.test(event.key)) {
-    searchBox.focus();
-  }
-});
-
-searchBox.addEventListener("input", () => {
-  if (!queue.current) return;
-  // Where the search fails, Enter must not take whatever was offered before it.
-  selected = -1;
-  searching = search().catch(showProblem);
-});
-for (const button of document.querySelectorAll("[data-action]")) {
-  button.addEventListener("click", () => {
-    button.blur();
-    perform(actions[button.dataset.action]);
-  });
-}
-addEventListener("pagehide", () => queue.release());
-addEventListener("pageshow", (event) => event.persisted && location.reload());
-setInterval(() => document.hidden || refreshCounts(), COUNTS_EVERY_MS);
-
-await refreshCounts();
-await queue.release().catch(showProblem);
-const wanted = new URLSearchParams(location.search).get("scan");
-if (wanted) await loadScan(Number(wanted)).then((scan) => queue.putFirst(scan), showProblem);
+await outbox.send();
+tally.refresh();
+await releaseLeases(api).catch(showProblem);
+if (wanted) await loadScan(wanted).then((scan) => queue.putFirst(scan), showProblem);
 await forward();

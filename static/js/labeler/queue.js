@@ -1,47 +1,72 @@
 // The scans that this page holds: those behind, the current one, and a few fetched ahead.
-import { API, call, get } from "../api.js";
+import { API, call, designApi, get } from "../api.js";
+import { sidesOf } from "../explorer.js";
 
 const AHEAD = 4;
 const BEHIND = 30;
 
-function picture(src, alt) {
-  return src ? Object.assign(new Image(), { src, alt }) : null;
+export const picture = (src, alt) => (src ? Object.assign(new Image(), { src, alt }) : null);
+
+/** Designs that people have given this scan or its partners, and that no method suggests. */
+async function otherDesigns({ label, suggestions, partners, opinions }) {
+  const named = new Set([label, ...[...partners, ...opinions].map((each) => each.label)]);
+  const codes = [...named].filter((code) => code && !suggestions.some((each) => each.label === code));
+  const designs = await Promise.all(codes.map((code) => get(designApi(code)).catch(() => null)));
+  return designs.filter(Boolean).flatMap((design) => sidesOf(design));
 }
 
 /** Scans are never cached by the browser, so the loaded elements themselves are kept. */
-function withPictures(scan) {
-  const pictures = { photo: picture(scan.image, "The scan as taken"), straightened: picture(scan.straightened, "The scan, straightened") };
-  pictures.references = scan.suggestions.map(({ thumbnail }) => picture(thumbnail, ""));
-  const loads = [pictures.photo, pictures.straightened].map((image) => image?.decode());
-  return { ...scan, pictures, ready: Promise.allSettled(loads) };
+function prepared(scan) {
+  scan.pictures = {
+    photo: picture(scan.image, "The scan as taken"),
+    straightened: picture(scan.straightened, "The scan, straightened"),
+    references: scan.suggestions.map(({ thumbnail }) => picture(thumbnail, "")),
+  };
+  const loads = [scan.pictures.photo?.decode(), scan.pictures.straightened?.decode(), otherDesigns(scan).then((found) => (scan.others = found))];
+  scan.ready = Promise.allSettled(loads);
+  return scan;
 }
 
-export const loadScan = async (id) => withPictures(await get(`${API}scans/${id}/`));
+export async function loadScan(id) {
+  const scan = prepared(await get(`${API}scans/${id}/`));
+  await scan.ready;
+  return scan;
+}
 
 export class Queue {
   current = null;
   #behind = [];
   #ahead = [];
   #fetching = null;
+  #after = 0;
 
-  constructor(api, isDecided) {
-    this.api = api;
-    this.isDecided = isDecided;
+  /** `query` has the filter and the order. */
+  constructor(api, query, isDecided) {
+    Object.assign(this, { api, query, isDecided });
   }
 
-  /** Hands back what this user holds, which includes the scans that were skipped. */
-  release() {
-    this.#ahead = [];
-    return call("DELETE", `${this.api}leases/`, null, { keepalive: true });
+  get previous() {
+    return this.#behind.at(-1);
   }
 
   find(id) {
     return [this.current, ...this.#behind, ...this.#ahead].find((scan) => scan?.id === id);
   }
 
+  startOver() {
+    [this.#ahead, this.#after] = [[], 0];
+  }
+
   putFirst(scan) {
     this.#behind = this.#behind.filter(({ id }) => id !== scan.id);
     this.#ahead = [scan, ...this.#ahead.filter(({ id }) => id !== scan.id)];
+  }
+
+  /** Show this scan now, and the current one after it. */
+  returnTo(scan) {
+    if (this.current) this.putFirst(this.current);
+    this.putFirst(scan);
+    this.current = this.#ahead.shift();
   }
 
   async forward() {
@@ -54,24 +79,19 @@ export class Queue {
     this.current = next;
   }
 
-  back() {
-    if (!this.#behind.length) return false;
-    if (this.current) this.#ahead.unshift(this.current);
-    this.current = this.#behind.pop();
-    return true;
-  }
-
   async #fill() {
     while (this.#ahead.length < AHEAD && (await this.#fetchOne()));
   }
 
   #fetchOne() {
-    this.#fetching ??= call("POST", `${this.api}next/`)
+    this.#fetching ??= call("POST", `${this.api}next/?${this.query}&after=${this.#after}`)
       .then((scan) => {
+        if (!scan) return false;
+        this.#after = scan.id;
         // After a long pause a lease has run out, and the server offers the same scan again.
-        const held = scan && [this.current, ...this.#ahead].some((each) => each?.id === scan.id);
-        if (scan && !held && !this.isDecided(scan.id)) this.#ahead.push(withPictures(scan));
-        return scan !== null;
+        const held = [this.current, ...this.#ahead].some((each) => each?.id === scan.id);
+        if (!held && !this.isDecided(scan.id)) this.#ahead.push(prepared(scan));
+        return true;
       })
       .finally(() => (this.#fetching = null));
     return this.#fetching;

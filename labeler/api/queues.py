@@ -1,0 +1,173 @@
+"""Endpoints that take a filter: list scans, lease them, or change them all."""
+
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import serializers
+from rest_framework.decorators import api_view
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from idcurate.core import jobs
+from idcurate.core.api import JobSerializer, accepted
+from idcurate.core.errors import UsageError
+from idcurate.core.models import Role
+from idcurate.core.rest import ById
+from idcurate.core.web import user_of, validated
+from labeler import queue, selections
+from labeler.access import seat_in
+from labeler.api import representation
+from labeler.api.schemas import BriefScanSerializer, CountsSerializer, ScanSerializer
+from labeler.filters import FilterSerializer, filtered
+from labeler.models import Move, State
+from prado.api.representation import DesignSerializer
+from prado.catalog import designs_with_references
+from prado.models import Design
+
+LARGEST_ID = 2**62
+
+
+class PageSerializer(FilterSerializer):
+    cursor = serializers.CharField(required=False)
+    limit = serializers.IntegerField(required=False, min_value=1, max_value=ById.max_page_size)
+    brief = serializers.BooleanField(required=False, help_text="Only what a thumbnail needs")
+
+
+class NextSerializer(FilterSerializer):
+    order = serializers.ChoiceField(list(queue.ORDERS), default="imported")
+    after = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_ID)
+
+
+class ScreenfulSerializer(FilterSerializer):
+    size = serializers.IntegerField(default=50, min_value=1, max_value=200)
+    after = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_ID)
+
+
+class GridSerializer(serializers.Serializer[None]):
+    design = DesignSerializer()
+    position = serializers.IntegerField(
+        help_text="As `after`, it stays on this design; add 1 to skip it"
+    )
+    scans = BriefScanSerializer(many=True)
+
+
+class WaitingSerializer(CountsSerializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    position = serializers.IntegerField()
+
+
+class MoveSerializer(serializers.Serializer[None]):
+    to = serializers.CharField()
+
+
+PAGE = inline_serializer(
+    "ScanPage",
+    {
+        "next": serializers.URLField(allow_null=True),
+        "previous": serializers.URLField(allow_null=True),
+        "results": ScanSerializer(many=True),
+    },
+)
+
+
+@extend_schema(parameters=[PageSerializer], responses=PAGE)
+@api_view(["GET"])
+def scan_list(request: Request, name: str) -> Response:
+    seat = seat_in(user_of(request), name)
+    asked = validated(PageSerializer, request.GET, request)
+    pages, scans = ById(), filtered(seat.listed_scans(), asked)
+    if asked.get("brief"):
+        return pages.get_paginated_response(
+            representation.brief(seat, pages.paginate_queryset(scans, request) or [])
+        )
+    page = pages.paginate_queryset(representation.loaded(scans), request) or []
+    return pages.get_paginated_response(representation.full(seat, page))
+
+
+@extend_schema(parameters=[FilterSerializer], responses=CountsSerializer)
+@api_view(["GET"])
+def scan_count(request: Request, name: str) -> Response:
+    scans = seat_in(user_of(request), name).listed_scans()
+    return Response(
+        {"scans": filtered(scans, validated(FilterSerializer, request.GET, request)).count()}
+    )
+
+
+@extend_schema(
+    parameters=[NextSerializer], request=None, responses={200: ScanSerializer, 204: None}
+)
+@api_view(["POST"])
+def next_scan(request: Request, name: str) -> Response:
+    seat = seat_in(user_of(request), name)
+    asked = validated(NextSerializer, request.GET, request)
+    order, after = asked.pop("order"), asked.pop("after")
+    scan_id = queue.lease_next(seat, asked, order, after)
+    return Response(status=204) if scan_id is None else Response(representation.one(seat, scan_id))
+
+
+class Grid(APIView):
+    @extend_schema(responses=WaitingSerializer(many=True))
+    def get(self, request: Request, name: str) -> Response:
+        """The designs that open scans wait under."""
+        waiting = dict(queue.open_by_design(seat_in(user_of(request), name)))
+        designs = Design.objects.order_by("key").values_list("pk", "code")
+        return Response(
+            [
+                {"label": code, "position": pk, "scans": waiting[pk]}
+                for pk, code in designs
+                if pk in waiting
+            ]
+        )
+
+    @extend_schema(
+        parameters=[ScreenfulSerializer], request=None, responses={200: GridSerializer, 204: None}
+    )
+    def post(self, request: Request, name: str) -> Response:
+        """Lease a screenful of scans that share a suggested design."""
+        seat = seat_in(user_of(request), name)
+        asked = validated(ScreenfulSerializer, request.GET, request)
+        size, after = asked.pop("size"), asked.pop("after")
+        design_id, scans = queue.lease_screenful(seat, asked, size, after)
+        if not scans:
+            return Response(status=204)
+        design = DesignSerializer(designs_with_references().get(pk=design_id)).data
+        return Response(
+            {"design": design, "position": design_id, "scans": representation.brief(seat, scans)}
+        )
+
+
+@extend_schema(responses={204: None})
+@api_view(["DELETE"])
+def release(request: Request, name: str) -> Response:
+    queue.release(seat_in(user_of(request), name))
+    return Response(status=204)
+
+
+@extend_schema(parameters=[FilterSerializer], request=None, responses={200: CountsSerializer})
+@api_view(["PUT", "DELETE"])
+def exclusion(request: Request, name: str) -> Response:
+    """PUT excludes the scans of a filter, and DELETE restores them."""
+    seat = seat_in(user_of(request), name, Role.REVIEWER)
+    seat.require_unarchived()
+    filters = validated(FilterSerializer, request.GET, request)
+    if request.method == "PUT":
+        return Response({"scans": selections.exclude(filtered(seat.listed_scans(), filters))})
+    excluded = filtered(seat.listed_scans(), {**filters, "state": State.EXCLUDED})
+    return Response({"scans": selections.restore(excluded)})
+
+
+@extend_schema(
+    parameters=[FilterSerializer], request=MoveSerializer, responses={202: JobSerializer}
+)
+@api_view(["POST"])
+def move(request: Request, name: str) -> Response:
+    seat = seat_in(user_of(request), name, Role.ADMIN)
+    there = seat_in(seat.user, validated(MoveSerializer, request.data, request)["to"], Role.ADMIN)
+    seat.require_unarchived()
+    there.require_unarchived()
+    if there.dataset == seat.dataset:
+        raise UsageError("The scans are in that dataset already.")
+    scans = filtered(seat.listed_scans(), validated(FilterSerializer, request.GET, request))
+    ids = list(scans.order_by("pk").values_list("pk", flat=True))
+    planned = Move.objects.create(origin=seat.dataset, target=there.dataset, scans=ids)
+    title = f"Move scans: {seat.dataset} to {there.dataset}"
+    return accepted(jobs.start("move_scans", title, seat.user, move_id=planned.pk))

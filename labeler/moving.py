@@ -1,0 +1,68 @@
+"""Move scans to another dataset, with their labels and history."""
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from idcurate.core import files
+from idcurate.core.progress import Progress
+from labeler.datasets import start_job
+from labeler.models import Dataset, Document, Move, Scan, Source, SourceName
+from labeler.promotion import demote
+from labeler.suggestions import UNANSWERED
+
+
+def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
+    """A scan that the other dataset has already stays where it is, so that no label is lost."""
+    move = Move.objects.get(pk=move_id)
+    counts = {"moved": 0, "already_there": 0}
+    documents: dict[int, Document] = {}
+    for scan_id in progress.track("Moving scans", move.scans, len(move.scans)):
+        if (
+            scan := move.origin.scans.filter(pk=scan_id)
+            .select_related("source", "document")
+            .first()
+        ):
+            counts["moved" if _move(scan, move.target, documents) else "already_there"] += 1
+    start_job("suggest", move.target)
+    return counts
+
+
+def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
+    old, cache = scan.source, scan.stored.cache
+    twins = target.scans.filter(source__sha256=old.sha256, page=scan.page)
+    if any(None in (twin.box, scan.box) or twin.box == scan.box for twin in twins):
+        return False
+    copy = files.write_once(f"{target.folder}/sources", old.sha256, files.read(old.file))
+    with transaction.atomic():
+        demote(scan)
+        source = target.sources.get_or_create(sha256=old.sha256, defaults={"file": copy})[0]
+        names = [SourceName(source=source, name=each.name) for each in old.names.order_by("pk")]
+        SourceName.objects.bulk_create(names, ignore_conflicts=True)
+        scan.tags.set(
+            [
+                target.tags.get_or_create(name=tag.name, defaults={"keeps_out": tag.keeps_out})[0]
+                for tag in scan.tags.all()
+            ]
+        )
+        scan.suggestions.all().delete()  # they come from the first dataset's models
+        Scan.objects.filter(pk=scan.pk).update(
+            dataset=target,
+            source=source,
+            document=scan.document and _counterpart(scan.document, target, documents),
+            is_gold=False,
+            leased_to=None,
+            lease_ends=None,
+            **UNANSWERED,
+        )
+        emptied = Source.objects.filter(pk=old.pk, scans=None).delete()[0]
+    files.delete_with_caches(cache)
+    if emptied:
+        default_storage.delete(old.file)
+    return True
+
+
+def _counterpart(document: Document, target: Dataset, made: dict[int, Document]) -> Document:
+    """A new one: the same key in the other dataset may be another holder's."""
+    if document.pk not in made:
+        made[document.pk] = target.documents.create(issuer=document.issuer, year=document.year)
+    return made[document.pk]

@@ -1,0 +1,54 @@
+"""Change many scans at once, in short transactions."""
+
+from collections.abc import Iterator
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from idcurate.core.parallel import batched
+from labeler.models import Dataset, Scan, State
+from labeler.promotion import demote
+from labeler.resolution import histories, settle
+
+
+def exclude(scans: QuerySet[Scan]) -> int:
+    """Out of queues, counts, training and exports. They keep their labels."""
+    for promoted in scans.exclude(promoted_to=None):
+        demote(promoted)
+    return sum(group.update(state=State.EXCLUDED) for group in _groups(scans))
+
+
+def restore(scans: QuerySet[Scan]) -> int:
+    restored = 0
+    for group in _groups(scans.filter(state=State.EXCLUDED)):
+        with transaction.atomic():
+            undecided = list(
+                group.filter(label=None, opinions_wanted__gt=1).values_list("pk", flat=True)
+            )
+            restored += group.filter(label=None).update(state=State.OPEN)
+            restored += group.exclude(label=None).update(state=State.LABELLED)
+            _settle_again(Scan.objects.filter(pk__in=undecided))
+    return restored
+
+
+def shrink_overlap(dataset: Dataset) -> None:
+    """Scans that wait for a second opinion which is no longer wanted take the first."""
+    waiting = dataset.scans.filter(
+        state=State.OPEN, opinions_wanted__gt=1, lot__gte=dataset.overlap
+    )
+    for group in _groups(waiting, 50):
+        with transaction.atomic():
+            group.filter(state=State.OPEN).update(opinions_wanted=1)
+            _settle_again(group)
+
+
+def _settle_again(scans: QuerySet[Scan]) -> None:
+    locked = list(scans.select_for_update())
+    past = histories(locked)
+    for scan in locked:
+        settle(scan, past[scan.pk])
+
+
+def _groups(scans: QuerySet[Scan], size: int = 500) -> Iterator[QuerySet[Scan]]:
+    for ids in batched(list(scans.values_list("pk", flat=True)), size):
+        yield Scan.objects.filter(pk__in=ids)

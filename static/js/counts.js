@@ -1,0 +1,17 @@
+import { get } from "./api.js";
+import { byId, count, pause, showProblem } from "./dom.js";
+
+let watching = false;
+
+/** Follows a dataset's counts for as long as suggestions are still coming. */
+export async function watchCounts(api) {
+  if (watching) return;
+  for (watching = true; watching; await pause(watching ? 1000 : 0)) {
+    const counts = await get(api).catch(showProblem);
+    watching = counts?.suggested < counts?.scans;
+    if (!counts) return;
+    for (const name of ["scans", "suggested", "labelled"]) byId(`count-${name}`).textContent = count(counts[name]);
+    for (const name of ["suggested", "labelled"]) byId(`share-${name}`).value = counts[name] / (counts.scans || 1);
+    byId("no-scans").hidden = counts.scans + counts.excluded > 0;
+  }
+}

@@ -1,0 +1,23 @@
+import { get } from "./api.js";
+import { columns, rows } from "./charts.js";
+import { byId, count, element, ratio, showProblem } from "./dom.js";
+import { watchCounts } from "./counts.js";
+
+const { api, page } = byId("dataset").dataset;
+
+function duration(hours) {
+  return hours < 1 ? `${Math.ceil(hours * 60)} min` : `${count(Number(hours.toFixed(hours < 10 ? 1 : 0)))} h`;
+}
+
+function draw([counts, { labels_by_hour: hours, labels_per_hour: pace, classes, methods }]) {
+  const left = counts.scans - counts.labelled;
+  byId("pace").textContent = pace ? count(Math.round(pace)) : "–";
+  byId("time-left").textContent = !left && counts.scans ? "Done" : pace ? duration(left / pace) : "–";
+  byId("hours").replaceChildren(columns(hours, (labels, index) => `${count(labels)} labels, ${hours.length - index} h ago`, `${hours.length} hours ago`, "now"));
+  const link = (label) => element("a", { href: `${page}scans/?${new URLSearchParams({ label })}` }, label);
+  byId("classes").replaceChildren(rows(classes.map(({ label, scans }) => [link(label), scans / classes[0].scans, count(scans)]), "No scan has a design yet."));
+  byId("methods").replaceChildren(rows(methods.map(({ method, hits, scans }) => [method, hits / scans, ratio(hits, scans)]), "Nothing to compare yet."));
+}
+
+Promise.all([get(api), get(`${api}dashboard/`)]).then(draw, showProblem);
+watchCounts(api);
