@@ -28,8 +28,8 @@ class Run:
 
 
 class Product:
-    def __init__(self, home: Path) -> None:
-        self._env = {**os.environ, "IDCURATE_HOME": str(home)}
+    def __init__(self, home: Path, **settings: str) -> None:
+        self._env = {**os.environ, **settings, "IDCURATE_HOME": str(home)}
 
     def run(self, *arguments: object) -> Run:
         lines, arrivals, started = [], [], time.perf_counter()
@@ -79,7 +79,7 @@ class Api:
         response = self._connection.getresponse()
         data = response.read()
         self.times.setdefault(name, []).append(1000 * (time.perf_counter() - started))
-        if response.status != 200:
+        if response.status >= 300:
             raise RuntimeError(f"{path} answered {response.status}")
         return data
 

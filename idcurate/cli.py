@@ -12,7 +12,9 @@ HELP = """\
 usage: idcurate COMMAND [--json] [--help]
 
   start           Run the web server and the workers (--demo: on made-up documents)
-  import_catalog  Add reference pictures to the catalog
+  import_catalog  Add reference pictures, saved PRADO pages or a catalog archive
+  scrape_prado    Fetch designs from the PRADO site
+  export_catalog  Write the catalog as a ZIP for another idcurate
   import_scans    Add pictures to a dataset
   identify        Name the design of each picture, storing nothing
   suggest         Give a dataset's scans their suggestions

@@ -1,6 +1,6 @@
 from django.contrib import admin
 from django.contrib.auth import views as auth
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from classifier import urls as classifier
@@ -8,7 +8,7 @@ from idcurate.core import urls as core
 from labeler import urls as labeler
 from prado import urls as prado
 
-api = [
+api: list[URLPattern | URLResolver] = [
     *core.api,
     *prado.api,
     *labeler.api,

@@ -19,11 +19,11 @@ from labeler.filenames import FileFinder, Imported, path_parts
 from labeler.labels import Decision, import_label
 from labeler.models import Dataset, Document, Scan, Split
 from labeler.sheets import pair
-from prado.models import Side
+from prado.codes import SIDE_WORDS
 
 COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page", "split"}
 SYNONYMS = {"filename": "file", "file_name": "file"}
-SIDES = {"": "", "front": Side.RECTO, "back": Side.VERSO, **{side: side for side in Side.values}}
+SIDES = {"": "", **SIDE_WORDS}
 SPLITS = {
     "": "",
     "too_few": "",

@@ -1,4 +1,4 @@
-from django.urls import URLPattern, include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
 from labeler import views
@@ -56,7 +56,7 @@ _of_a_scan = [
     path("pair/", scans.Pairing.as_view(), name="scan-pair"),
 ]
 
-api = [
+api: list[URLPattern | URLResolver] = [
     path("datasets/", datasets.DatasetList.as_view(), name="datasets"),
     path("datasets/<str:name>/", include(_of_a_dataset)),
     path("scans/<int:pk>/", include(_of_a_scan)),

@@ -6,16 +6,20 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ActionForm
 from django.db import transaction
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest
-from django.urls import reverse
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from idcurate.core.admin import StaffAdmin
+from idcurate.core.admin import StaffAdmin, watch
 from idcurate.core.errors import ConflictError, UsageError
 from idcurate.core.text import search_key
+from idcurate.core.web import user_of
 from prado import catalog, editing, health
 from prado.explorer import STATES
 from prado.models import Design, DetailPicture, Reference
+from prado.scraping.starting import start_scrape
+from prado.scraping.terms import TERMS
 
 
 class PictureInline(admin.TabularInline[Any, Design]):
@@ -87,6 +91,13 @@ class MergeForm(ActionForm):
     into = forms.CharField(required=False, label="Code to merge into")
 
 
+class ScrapeForm(forms.Form):
+    issuers = forms.CharField(
+        required=False, max_length=2000, help_text="Such as FRA DEU. Empty means all."
+    )
+    accept_terms = forms.BooleanField(label="I accept these terms")
+
+
 @admin.register(Design)
 class DesignAdmin(StaffAdmin):
     form, action_form = DesignForm, MergeForm
@@ -97,6 +108,20 @@ class DesignAdmin(StaffAdmin):
     ordering = ["key"]
     inlines = [ReferenceInline, DetailPictureInline]
     actions = ["merge", "unmerge", "retire", "restore"]
+
+    def get_urls(self) -> list[URLPattern]:
+        scrape = path("scrape/", self.admin_site.admin_view(self.scrape), name="scrape_prado")
+        return [scrape, *super().get_urls()]
+
+    def scrape(self, request: HttpRequest) -> HttpResponse:
+        form = ScrapeForm(request.POST if request.method == "POST" else None)
+        if form.is_valid():
+            issuers = form.cleaned_data["issuers"].replace(",", " ").split()
+            return watch([start_scrape(user_of(request), issuers, accept_terms=True)])
+        context = {"title": "Scrape PRADO", "form": form, "terms": TERMS}
+        return render(
+            request, "admin/prado/scrape.html", self.admin_site.each_context(request) | context
+        )
 
     def state(self, design: Design) -> str:
         if design.merged_into:

@@ -9,4 +9,5 @@ class PradoConfig(AppConfig):
         from idcurate.core import jobs
 
         jobs.register("import_catalog", "prado.importing.import_upload")
+        jobs.register("export_catalog", "prado.archive.store_archive")
         jobs.register("scrape_prado", "prado.scraping.crawl.scrape_job")

@@ -12,6 +12,8 @@ from prado.archive_format import FORMAT, MANIFEST, DesignEntry, member_name
 from prado.catalog import shared_references
 from prado.models import Design
 
+STORED_ARCHIVE = "archives/catalog.zip"
+
 
 def write_archive(progress: Progress, file: IO[bytes]) -> dict[str, int]:
     """Everything but the references that are private to a dataset."""
@@ -34,4 +36,13 @@ def write_archive(progress: Progress, file: IO[bytes]) -> dict[str, int]:
         archive.writestr(MANIFEST, manifest, zipfile.ZIP_DEFLATED)
         for name in progress.track("Packing pictures", stored_as, len(stored_as)):
             archive.writestr(name, files.read(stored_as[name]))
+    return counts
+
+
+def store_archive(progress: Progress) -> dict[str, int]:
+    """Keep it for download, in place of the last one."""
+    with files.scratch_folder() as scratch:
+        with (scratch / "catalog.zip").open("wb") as file:
+            counts = write_archive(progress, file)
+        files.store(STORED_ARCHIVE, scratch / "catalog.zip")
     return counts

@@ -6,23 +6,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from idcurate.core import files, hooks
-from idcurate.core.errors import BadFileError, ConflictError, UsageError
+from idcurate.core.errors import ConflictError, UsageError
 from prado.catalog import announce_change, find_design
-from prado.codes import parse_reference_name
+from prado.codes import checked_code
 from prado.models import Design, DetailPicture, Reference
 
 
 def new_code(code: str) -> str:
-    """The code as it will be stored, if a picture's file name could also give it."""
-    try:
-        name = parse_reference_name(code)
-    except BadFileError as error:
-        raise UsageError(f"'{code}' cannot be a code. {error}") from error
-    if name.side or "/" in code or len(name.code) < len(code.strip()):
-        raise UsageError("A code holds no slash, and no side or number after it.")
-    if existing := find_design(name.code):
+    code = checked_code(code)
+    if existing := find_design(code):
         raise UsageError(f"There is a design '{existing}' already.")
-    return name.code
+    return code
 
 
 def update(design: Design, **fields: Any) -> Design:

@@ -15,7 +15,7 @@ from idcurate.core.progress import Progress
 from prado.archive_format import MANIFEST
 from prado.archive_import import read_archive
 from prado.bundles import Bundle, path_key
-from prado.codes import ReferenceName, parse_reference_name
+from prado.codes import ReferenceName, name_of_reference
 from prado.details import apply_details
 from prado.pages import ParsedPicture
 from prado.pages.saved import is_saved_page
@@ -102,7 +102,7 @@ class _Sorter:
         try:
             if not file.pictures():
                 return None
-            name = parse_reference_name(file.path.stem)
+            name = name_of_reference(file.path)
             return _Named(name, keep(file.data, name.is_thumbnail))
         except BadFileError as error:
             return {"file": file.name, "reason": str(error)}

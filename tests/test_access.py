@@ -62,6 +62,8 @@ ROUTES = {
     "api:merge": ("design", {"put": ADMIN, "delete": ADMIN}),
     "api:lookalikes": ("design", {"get": OUTSIDER}),
     "api:design-usage": ("design", {"get": OUTSIDER}),
+    "api:scrapes": ("", {"post": ADMIN}),
+    "api:archive": ("", {"get": ADMIN, "post": ADMIN}),
     "api:facets": ("", {"get": OUTSIDER}),
     "api:health": ("", {"get": OUTSIDER}),
     "api:reference": ("reference", {"patch": ADMIN, "delete": ADMIN}),

@@ -6,7 +6,7 @@ import os
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -30,7 +30,7 @@ ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 COMPRESSED_MAGIC = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 READ_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError),
-    *(zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError),
+    *(tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 
 Opener = Callable[[], IO[bytes]]
@@ -84,7 +84,11 @@ class Batch:
         self.size = None if packed else len(self._roots)
 
     @classmethod
-    def of_paths(cls, paths: Iterable[str | Path]) -> "Batch":
+    def of_paths(cls, paths: Sequence[str | Path]) -> "Batch":
+        if "" in paths:  # an unset shell variable, which Path would read as the current folder
+            raise UsageError("One of the paths is empty.")
+        if not any(map(os.path.lexists, paths)):
+            raise UsageError(f"There is no file or folder {paths[0]}.")
         return cls(root for path in paths for root in _roots_under(Path(path), frozenset()))
 
     @classmethod
@@ -169,6 +173,8 @@ def _unpack(
                 yield from _unpack(f"{name}/{inner}", entry.open, wanted, depth + 1, left)
     except BadFileError as error:
         yield InputFile(name, problem=str(error))
+    except zipfile.BadZipFile:
+        yield InputFile(name, problem="The ZIP is damaged or cut off.")
     except READ_ERRORS as error:
         cause = getattr(error, "strerror", None) or error
         yield InputFile(name, problem=f"It cannot be read ({cause}).")

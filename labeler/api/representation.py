@@ -35,7 +35,7 @@ def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
     names = SourceName.objects.filter(source__in=[scan.source_id for scan in scans])
     first_name = dict(names.order_by("-pk").values_list("source", "name"))
     designs = Design.objects.filter(
-        pk__in={pk for s in scans for pk in (s.suggested_id, s.design_id)}
+        pk__in={pk for s in scans for pk in (s.suggested_id, s.design_id) if pk}
     )
     codes: dict[int | None, str] = dict(designs.values_list("pk", "code"))
     held = Label.objects.filter(pk__in=[scan.label_id for scan in scans if scan.label_id])
@@ -164,7 +164,7 @@ def _describer(design_ids: set[int]) -> Callable[[Guess], Json]:
             "label": design["code"],
             "side": guess["side"],
             "probability": guess["probability"],
-            **{name: design[name] for name in columns[1:]},  # type: ignore[literal-required]
+            **{name: design[name] for name in columns[1:]},
             "thumbnail": shown and url("reference-image", shown[0]),
         }
 

@@ -15,11 +15,16 @@ expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def server_settings():
+    return {}
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory, server_settings):
     """`start` in a process of its own, with real workers."""
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed, so the browser tests were left out")
-    product = Product(tmp_path_factory.mktemp("home"))
+    product = Product(tmp_path_factory.mktemp("home"), **server_settings)
     with product.serving() as printed:
         yield SimpleNamespace(run=product.run, **printed)
 

@@ -26,7 +26,7 @@ def test_it_opens_archives_inside_folders_and_archives(tmp_path):
 
 def test_a_damaged_archive_does_not_stop_the_batch(tmp_path):
     found = walk(write_files(tmp_path, {"a.zip": zipped({"1.jpg": b"one"})[:-30], "b.jpg": b"two"}))
-    assert "cannot be read" in found["a.zip"]
+    assert "cut off" in found["a.zip"]
     assert found["b.jpg"] == b"two"
 
 

@@ -3,7 +3,7 @@ from PIL import Image
 
 from idcurate.core import files
 from idcurate.core.models import Job
-from labeler.models import Label, Scan
+from labeler.models import Dataset, Label, Scan
 from tests.support import command, picture, run_jobs, saved, upload, write_files, zipped
 
 
@@ -168,3 +168,9 @@ def test_an_exports_manifest_brings_its_splits_along(store, tmp_path):
     command("import_scans", "copy", tmp_path / "out", "--labels", tmp_path / "out" / "manifest.csv")
     copies = Scan.objects.filter(dataset__name="copy")
     assert [scan.split for scan in copies] == [scan.source.name.split("/")[-3] for scan in copies]
+
+
+@pytest.mark.parametrize("path", ["", "nowhere.zip"])
+def test_a_path_that_is_empty_or_missing_makes_no_dataset(store, path):
+    command("import_scans", "heap", path, status=2)
+    assert not Dataset.objects.exists()

@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from classifier.vision import specimens
+from idcurate.core.models import Job
 from idcurate.core.pictures import encode_jpeg
 from prado.models import Design, Reference
 from tests.support import DESIGNS, command, saved, write_files
@@ -84,3 +85,11 @@ def test_a_lookalike_is_found_and_its_difference_marked(annotator, tmp_path):
     assert lookalike["code"] == "b"
     [region] = np.multiply(lookalike["regions"], original.shape[1::-1] * 2)
     assert np.abs(region - [480, 20, 560, 70]).max() < 12
+
+
+def test_no_scrape_starts_until_the_terms_are_accepted(admin):
+    assert "non-commercial" in admin.post("/api/v1/catalog/scrapes/").json()["detail"]
+    assert admin.post("/admin/prado/design/scrape/", {"issuers": "QMA"}).status_code == 200
+    assert not Job.objects.exists()
+    admin.post("/api/v1/catalog/scrapes/", {"accept_terms": True, "issuers": ["QMA"]})
+    assert Job.objects.get().arguments == {"issuers": ["QMA"]}

@@ -56,3 +56,12 @@ def test_search_forgives_case_and_accents_and_puts_codes_first(annotator):
     assert search("ПАСП") == ["QMA-AO-01001"]
     assert search("qma") == ["QMA-AO-01001", "AAA-BO-01001"]
     assert search("%") == []
+
+
+def test_a_file_called_by_its_side_is_of_its_folders_design(store, tmp_path):
+    names = ["a/recto.jpg", "b/Back.jpg", "QMA-BO-01001-verso.jpg"]
+    command(
+        "import_catalog", write_files(tmp_path, {name: picture(n) for n, name in enumerate(names)})
+    )
+    found = set(Design.objects.values_list("code", "references__side"))
+    assert found == {("a", "recto"), ("b", "verso"), ("QMA-BO-01001", "verso")}
