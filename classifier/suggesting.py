@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple, TypedDict
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from classifier import index, methods
@@ -66,21 +65,19 @@ def _answer_all(
     versions = {each.name: each.version for each in method.with_needs()}
     outcomes = parallel_map(work, _questions(ids, versions))
     divided = False
-    for group in batched(progress.track("Suggesting", outcomes, len(ids)), 10):
-        with transaction.atomic():
-            for scan, question, problem in group:
-                answers = question.answers
-                if problem:
-                    unreadable.add(scan.pk)
-                    counts["failed"].append({"file": scan.source.name, "reason": problem})
-                    progress.log(f"{scan}: {problem}")
-                elif question.further and _divide(scan, [answers["matcher"], *question.further]):
-                    divided = True
-                else:
-                    stamped = {name: (versions[name], answers[name]) for name in answers}
-                    suggestions.save(scan, stamped, leading=method.name)
-                    counts["suggested"] += 1
-                    counts["unknown"] += not answers[method.name]["known"]
+    for scan, question, problem in progress.track("Suggesting", outcomes, len(ids)):
+        answers = question.answers
+        if problem:
+            unreadable.add(scan.pk)
+            counts["failed"].append({"file": scan.source.name, "reason": problem})
+            progress.log(f"{scan}: {problem}")
+        elif question.further and _divide(scan, [answers["matcher"], *question.further]):
+            divided = True
+        else:
+            stamped = {name: (versions[name], answers[name]) for name in answers}
+            suggestions.save(scan, stamped, leading=method.name)
+            counts["suggested"] += 1
+            counts["unknown"] += not answers[method.name]["known"]
     return divided
 
 

@@ -75,7 +75,7 @@ DATABASES = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "idcurate.sqlite3",
-        "CONN_MAX_AGE": None,
+        "CONN_MAX_AGE": 120,  # a new connection reads the planner's latest statistics
         # Without these, a second writer fails at once instead of waiting its turn.
         "OPTIONS": {
             "init_command": "PRAGMA journal_mode=WAL",

@@ -13,17 +13,17 @@ from rest_framework import serializers
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
 from labeler.models import Document, Label, Scan, SourceName, State
+from labeler.models.scans import NOTED, UNFRAMED
 from prado.catalog import find_design
 from prado.models import Design
 
 FLAGS = {
     "disagree": Q(methods_disagree=True),
     "unknown": Q(suggested=None, probability__isnull=False),
-    "unframed": Q(marked_unframed=True)
-    | Q(corners__isnull=True, found_quad__isnull=True, probability__isnull=False),
+    "unframed": UNFRAMED,
     "test": Q(for_testing=True),
     "odd": Q(is_odd=True),
-    "noted": ~Q(note=""),
+    "noted": NOTED,
     "gold": Q(is_gold=True),
 }
 INCLUDED = "included"
@@ -80,12 +80,16 @@ def _label(label: str) -> Q:
 
 def _issuer(issuer: str) -> Q:
     designs = list(Design.objects.filter(issuer=issuer.upper()).values_list("pk", flat=True))
-    return (
-        Q(design__in=designs)
-        | Q(label=None, suggested__in=designs)
-        | Q(label__in=Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-"))
-        | Q(document__in=Document.objects.filter(issuer=issuer.upper()))
-    )
+    families = Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-")
+    ways = [
+        Q(design__in=designs),
+        Q(suggested__in=designs) & ~Q(state=State.LABELLED),
+        Q(label__in=families),
+        Q(document__in=Document.objects.filter(issuer=issuer.upper())),
+    ]
+    # Each of these has an index, which joining them with OR would leave unused.
+    first, *others = (Scan.objects.filter(way).values("pk") for way in ways)
+    return Q(pk__in=first.union(*others, all=True))
 
 
 def _file(part: str) -> Q:
@@ -110,9 +114,9 @@ CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "max_probability": lambda most: Q(probability__lte=most),
     "issuer": _issuer,
     "flag": FLAGS.__getitem__,
-    "tag": lambda name: Q(tags__name=name),
+    "tag": lambda name: Q(pk__in=Scan.tags.through.objects.filter(tag__name=name).values("scan")),
     "person": lambda name: Q(label__user__username=name),
-    "since": lambda day: Q(label__created__gte=_at(day, time.min)),
+    "since": lambda day: Q(label__in=Label.objects.filter(created__gte=_at(day, time.min))),
     "until": lambda day: Q(label__created__lte=_at(day, time.max)),
     "file": _file,
     "metadata": _metadata,

@@ -76,8 +76,7 @@ def _cancel(labels: QuerySet[Label], user: User) -> list[int]:
         )
         for label in labels
     )
-    for scan_id, history in histories(scans.values()).items():
-        settle(scans[scan_id], history)
+    settle(scans.values(), histories(scans.values()))
     return list(scans)
 
 

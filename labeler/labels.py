@@ -74,7 +74,8 @@ def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, s
         except ConflictError as error:
             refused[scan.pk] = str(error)
     for row in Label.objects.bulk_create(rows):
-        settle(row.scan, [*past[row.scan_id], row])
+        past[row.scan_id].append(row)
+    settle([row.scan for row in rows], past)
     return refused
 
 
@@ -91,7 +92,7 @@ def import_label(scan: Scan, decision: Decision) -> None:
     row = decision.as_row(scan)
     row.save()
     scan.opinions_wanted = 1
-    settle(scan, [*history, row])
+    settle([scan], {scan.pk: [*history, row]})
 
 
 def check_version(seat: Seat, scan: Scan, version: int | None) -> None:

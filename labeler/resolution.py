@@ -1,9 +1,10 @@
 """What a scan's history comes to. Nothing else decides which label holds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import F, OuterRef, QuerySet, Subquery
 
 from labeler.models import Label, Scan, State
 from labeler.promotion import demote
@@ -47,21 +48,27 @@ def resolve(history: Sequence[Label], opinions_wanted: int) -> tuple[State, Labe
     return (State.LABELLED, rows[-1]) if rows else (State.OPEN, None)
 
 
-def settle(scan: Scan, history: Sequence[Label]) -> None:
-    """Bring a locked scan in line with its history, as a new version that nobody holds."""
-    state, label = resolve(history, scan.opinions_wanted)
-    held = next((row for row in history if row.pk == scan.label_id), None)
-    if held and not (label and (label.verdict, label.side) == (held.verdict, held.side)):
-        demote(scan)
-    scan.version += 1
-    Scan.objects.filter(pk=scan.pk).update(
-        state=State.EXCLUDED if scan.state == State.EXCLUDED else state,
-        label=label and label.pk,
-        design=label and label.design_id,
-        is_gold=scan.is_gold and label is not None,
-        is_odd=scan.is_odd and label is None,
-        opinions_wanted=scan.opinions_wanted,
-        version=scan.version,
-        leased_to=None,
-        lease_ends=None,
-    )
+def settle(scans: Iterable[Scan], past: Mapping[int, History]) -> None:
+    """Bring locked scans in line with their histories, as new versions that nobody holds."""
+    alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
+    newest = Subquery(Label.objects.filter(scan=OuterRef("pk")).order_by("-pk").values("pk")[:1])
+    for scan in scans:
+        history = past[scan.pk]
+        state, label = resolve(history, scan.opinions_wanted)
+        held = next((row for row in history if row.pk == scan.label_id), None)
+        if held and not (label and (label.verdict, label.side) == (held.verdict, held.side)):
+            demote(scan)
+        changes = {
+            "state": State.EXCLUDED if scan.state == State.EXCLUDED else state,
+            # Said this way, a whole grid is one update, and the write lock is held briefly.
+            "label": label and (newest if label is history[-1] else label.pk),
+            "design": label and label.design_id,
+            "is_gold": scan.is_gold and label is not None,
+            "is_odd": scan.is_odd and label is None,
+            "opinions_wanted": scan.opinions_wanted,
+        }
+        alike[tuple(changes.items())].append(scan.pk)
+    for shared, ids in alike.items():
+        Scan.objects.filter(pk__in=ids).update(
+            **dict(shared), version=F("version") + 1, leased_to=None, lease_ends=None
+        )

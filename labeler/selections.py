@@ -44,9 +44,7 @@ def shrink_overlap(dataset: Dataset) -> None:
 
 def _settle_again(scans: QuerySet[Scan]) -> None:
     locked = list(scans.select_for_update())
-    past = histories(locked)
-    for scan in locked:
-        settle(scan, past[scan.pk])
+    settle(locked, histories(locked))
 
 
 def _groups(scans: QuerySet[Scan], size: int = 500) -> Iterator[QuerySet[Scan]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TypedDict
 
+from django.db import transaction
 from django.db.models import QuerySet
 
 from idcurate.core.geometry import Quad
@@ -35,6 +36,7 @@ class Answer(TypedDict):
     quad: Quad | None
 
 
+@transaction.atomic
 def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) -> None:
     """Store each method's (version, answer), and lead with one of them."""
     version, answer = answers[leading]

@@ -1,8 +1,9 @@
-"""Where two aligned pictures of look-alike designs differ."""
+"""Where two aligned pictures of look-alike designs differ, portrait and MRZ aside."""
 
 import cv2
 import numpy as np
 
+from classifier.vision.matcher.personal import design_mask
 from idcurate.core.geometry import Pixels
 
 # In pixels, for pictures about 400 wide.
@@ -26,6 +27,7 @@ def differing_regions(one: Pixels, other: Pixels) -> list[Region]:
         for a, b in [(first, second), (second, first)]
     ]
     visible = (np.max(beyond, axis=(0, 3)) > VISIBLE_LEVELS).astype(np.uint8)
+    visible &= design_mask(np.asarray(cv2.cvtColor(other, cv2.COLOR_RGB2GRAY)))
     inner = np.pad(visible[4:-4, 4:-4], 4)  # margins and rounded corners differ by scan
     joined = cv2.morphologyEx(inner, cv2.MORPH_CLOSE, np.ones((JOINED_WITHIN, JOINED_WITHIN)))
     boxes = cv2.connectedComponentsWithStats(joined)[2][1:].tolist()

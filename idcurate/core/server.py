@@ -14,12 +14,12 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import DatabaseError
 
-from idcurate.core import files, jobs, uploads
+from idcurate.core import files, jobs, planner, uploads
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import CORES
 
 GRACE_SECONDS = 3
-HOUSEKEEPING_SECONDS = 10
+HOUSEKEEPING_SECONDS = 20
 # Kills the given process groups when its input closes, as it does even if this process is killed.
 REAPER = """
 import contextlib, os, signal, sys
@@ -90,6 +90,7 @@ def _keep_house() -> None:
         jobs.recover()
         uploads.discard_old()
         files.discard_scratch_of_the_dead()
+        planner.analyze_grown_tables()
     except (DatabaseError, OSError):  # a full disk or a busy database must not stop the server
         logging.getLogger(__name__).exception("Housekeeping failed, and will be tried again")
 

@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("prado", "0001_initial"),
+        ("prado", "0002_crawled_page"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
@@ -719,6 +719,28 @@ class Migration(migrations.Migration):
                 condition=models.Q(("methods_disagree", True)),
                 fields=["dataset"],
                 name="methods_disagree",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(("note__gt", "")), fields=["dataset"], name="noted"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="scan",
+            index=models.Index(
+                condition=models.Q(
+                    ("marked_unframed", True),
+                    models.Q(
+                        ("corners__isnull", True),
+                        ("found_quad__isnull", True),
+                        ("probability__isnull", False),
+                    ),
+                    _connector="OR",
+                ),
+                fields=["dataset"],
+                name="unframed",
             ),
         ),
     ]

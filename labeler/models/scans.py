@@ -10,6 +10,11 @@ from idcurate.core.pictures import Box, Picture
 from labeler.models.datasets import Dataset, Tag
 from prado.models import Design, Reference, Side
 
+NOTED = models.Q(note__gt="")
+UNFRAMED = models.Q(marked_unframed=True) | models.Q(
+    corners__isnull=True, found_quad__isnull=True, probability__isnull=False
+)
+
 
 class Split(models.TextChoices):
     TRAIN = "train"
@@ -139,7 +144,7 @@ class Scan(models.Model):
     lease_ends = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        # One for each order of the queue.
+        # One for each order of the queue, and a small one for each rare flag.
         indexes = [
             models.Index(fields=["dataset", "state"], name="as_imported"),
             models.Index(fields=["dataset", "state", "suggested", "probability"], name="by_design"),
@@ -149,6 +154,8 @@ class Scan(models.Model):
                 models.Index(fields=["dataset"], condition=models.Q(**{flag: True}), name=flag)
                 for flag in ("is_gold", "is_odd", "for_testing", "methods_disagree")
             ),
+            models.Index(fields=["dataset"], condition=NOTED, name="noted"),
+            models.Index(fields=["dataset"], condition=UNFRAMED, name="unframed"),
         ]
 
     def __str__(self) -> str:
