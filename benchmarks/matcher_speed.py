@@ -56,7 +56,7 @@ def main() -> None:
     parser.add_argument("catalog", type=Path, help="a folder of references")
     parser.add_argument("photos", type=Path, help="a folder with a truth.csv of file and label")
     parser.add_argument("--target", type=float, required=True, help="times the flann rate")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=1)
     parser.add_argument("--pairwise", action="store_true", help="also time the thesis's method")
     options = parser.parse_args()
     truth = read_truth(options.photos)

@@ -44,6 +44,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "idcurate.core.middleware.one_at_a_time",
     "idcurate.core.middleware.protective_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -73,7 +74,7 @@ USE_I18N = False
 
 DATABASES = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
+        "ENGINE": "idcurate.core.sqlite",
         "NAME": HOME / "idcurate.sqlite3",
         "CONN_MAX_AGE": 120,  # a new connection reads the planner's latest statistics
         # Without these, a second writer fails at once instead of waiting its turn.

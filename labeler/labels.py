@@ -53,30 +53,28 @@ class Vote(NamedTuple):
     shown_id: int | None = None
 
 
-@transaction.atomic
 def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, str]:
     """Store one key press's votes, by scan id. Returns why any were refused.
 
     Repeating a step, or with no step one's own decision, changes nothing.
     """
     seat.require_unarchived()
-    scans = list(Scan.objects.select_for_update().filter(dataset=seat.dataset, pk__in=votes))
-    refused = dict.fromkeys(
-        votes.keys() - {scan.pk for scan in scans}, "It is not in this dataset."
-    )
-    past, rows = histories(scans), []
-    for scan in scans:
-        vote, history = votes[scan.pk], past[scan.pk]
-        if _is_repeat(seat, scan, vote, history, step):
-            continue
-        try:
-            rows.append(_row(seat, scan, vote, history, step))
-        except ConflictError as error:
-            refused[scan.pk] = str(error)
-    for row in Label.objects.bulk_create(rows):
-        past[row.scan_id].append(row)
-    settle([row.scan for row in rows], past)
-    return refused
+    columns = ("pk", "dataset_id", "version", "state", "is_gold", "promoted_to_id")
+    wanted = Scan.objects.filter(pk__in=votes)
+    # Worked out before taking the write lock, and again in the rare case that a scan has changed.
+    while True:
+        scans = list(wanted.all())
+        seen = {tuple(getattr(scan, column) for column in columns) for scan in scans}
+        ours = [scan for scan in scans if scan.dataset_id == seat.dataset.pk]
+        past = histories(ours)
+        rows, refused = _rows(seat, ours, votes, past, step)
+        locked = wanted.select_for_update().values_list(*columns)
+        with transaction.atomic():
+            if set(locked) == seen:
+                for row in Label.objects.bulk_create(rows):
+                    past[row.scan_id].append(row)
+                settle([row.scan for row in rows], past)
+                return refused
 
 
 @transaction.atomic
@@ -108,6 +106,23 @@ def is_trial(seat: Seat, scan: Scan) -> bool:
 def follow_merge(origins: list[int], design_id: int) -> None:
     Label.objects.filter(origin__in=origins).update(design=design_id)
     Scan.objects.filter(label__origin__in=origins).update(design=design_id)
+
+
+def _rows(
+    seat: Seat, scans: list[Scan], votes: Mapping[int, Vote], past: Mapping[int, History], step: str
+) -> tuple[list[Label], dict[int, str]]:
+    rows = []
+    refused = dict.fromkeys(
+        votes.keys() - {scan.pk for scan in scans}, "It is not in this dataset."
+    )
+    for scan in scans:
+        vote, history = votes[scan.pk], past[scan.pk]
+        try:
+            if not _is_repeat(seat, scan, vote, history, step):
+                rows.append(_row(seat, scan, vote, history, step))
+        except ConflictError as error:
+            refused[scan.pk] = str(error)
+    return rows, refused
 
 
 def _is_blind(seat: Seat, scan: Scan) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from idcurate.core.sqlite import expendable
 from labeler.access import Seat
 from labeler.filters import filtered
 from labeler.models import Scan, State
@@ -123,10 +123,12 @@ def _lease_first(candidates: list[QuerySet[Scan]], seat: Seat) -> int | None:
 
 def _lease(scans: QuerySet[Scan], seat: Seat, count: int) -> list[int]:
     """The search may be slow, so it takes no lock. Who then takes a scan first has it."""
-    while found := dict(_free(scans).values_list("pk", "version")[:count]):
-        with transaction.atomic():
-            still = _free(Scan.objects.select_for_update().filter(pk__in=found))
-            won = [pk for pk, version in still.values_list("pk", "version") if found[pk] == version]
+    # Some to spare, so that losing the first to someone who asked at once needs no new search.
+    while found := dict(_free(scans).values_list("pk", "version")[: 3 * count]):
+        still_free = _free(Scan.objects.select_for_update().filter(pk__in=found))
+        with expendable():
+            now = dict(still_free.values_list("pk", "version"))
+            won = [pk for pk, version in found.items() if now.get(pk) == version][:count]
             hold(seat, won)
         if won:
             return won

@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.tasks import async_task
 
+from idcurate.core import parallel
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Job, User
 from idcurate.core.progress import Progress
@@ -65,6 +66,7 @@ def execute(job_id: int) -> None:
     job = _claim(job_id)
     if job is None:
         return
+    parallel.use_idle_time_only()
     progress = _RowProgress(job)
     outcome: dict[str, Any]
     try:

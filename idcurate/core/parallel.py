@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _work: Callable[[Any], Any]
+_in_background = False
 
 
 def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -42,6 +43,12 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
             yield pending.popleft().result()
 
 
+def use_idle_time_only() -> None:
+    """From now on in this process, so that people who are labelling come first."""
+    global _in_background
+    _in_background = True
+
+
 def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     """`itertools.batched`, which Python 3.11 lacks."""
     items = iter(items)
@@ -54,7 +61,8 @@ def _adopt(work: Callable[[Any], Any]) -> None:
     _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C for everyone
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    os.nice(10)  # people who are labelling come first
+    if _in_background and hasattr(os, "SCHED_IDLE"):
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     gc.freeze()  # collecting would copy the parent's pages, and could close its connections
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 

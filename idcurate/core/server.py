@@ -14,9 +14,10 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import DatabaseError
 
-from idcurate.core import files, jobs, planner, uploads
+from idcurate.core import files, jobs, uploads
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import CORES
+from idcurate.core.sqlite import planner
 
 GRACE_SECONDS = 3
 HOUSEKEEPING_SECONDS = 20
@@ -42,8 +43,8 @@ def listen(host: str, port: int) -> socket.socket:
 def serving(listener: socket.socket) -> Iterator[list[subprocess.Popen[bytes]]]:
     web = [
         *("gunicorn", "idcurate.wsgi", f"--bind=fd://{listener.fileno()}"),
-        *(f"--workers={min(CORES, 8)}", "--threads=4", "--log-level=warning"),
-        *("--graceful-timeout=2", "--no-control-socket"),
+        *(f"--workers={min(CORES, 8)}", "--threads=6", "--log-level=warning"),
+        *("--preload", "--graceful-timeout=2", "--no-control-socket"),
     ]
     # A process group each, so that stopping reaches pools and the training process too.
     children = [

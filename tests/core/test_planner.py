@@ -1,7 +1,7 @@
 from django.db import connection
 
-from idcurate.core import planner
 from idcurate.core.models import Job
+from idcurate.core.sqlite import planner
 
 
 def test_a_table_is_analysed_again_once_it_has_doubled(db, monkeypatch):
