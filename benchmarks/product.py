@@ -67,7 +67,6 @@ class Api:
             0
         ]["token"]
         self._connection = http.client.HTTPConnection(urlsplit(address).netloc)
-        self._used = 0.0
         self.times: dict[str, list[float]] = {}
 
     def call(self, name: str, method: str, path: str, body: bytes = b"", kind: str = "") -> bytes:
@@ -76,9 +75,6 @@ class Api:
             "Content-Type": kind or "application/json",
         }
         started = time.perf_counter()
-        if started - self._used > 1:  # the server closes idle connections
-            self._connection.close()
-        self._used = started
         self._connection.request(method, f"/api/v1/{path}", body, headers)
         response = self._connection.getresponse()
         data = response.read()

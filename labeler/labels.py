@@ -145,7 +145,8 @@ def _is_repeat(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) 
 
 def _rules(seat: Seat, scan: Scan, history: History) -> bool:
     ruled = any(row.is_ruling for row in standing(history))
-    return seat.is_reviewer and (ruled or scan.is_gold or scan.state == State.CONFLICT)
+    overlap_is_over = scan.opinions_wanted > 1 and scan.state != State.OPEN
+    return seat.is_reviewer and (ruled or scan.is_gold or overlap_is_over)
 
 
 def _row(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> Label:

@@ -45,6 +45,8 @@ def serving(listener: socket.socket) -> Iterator[list[subprocess.Popen[bytes]]]:
         *("gunicorn", "idcurate.wsgi", f"--bind=fd://{listener.fileno()}"),
         *(f"--workers={min(CORES, 8)}", "--threads=6", "--log-level=warning"),
         *("--preload", "--graceful-timeout=2", "--no-control-socket"),
+        # A kept connection ties its user to one worker, however busy that is.
+        "--keep-alive=0",
     ]
     # A process group each, so that stopping reaches pools and the training process too.
     children = [

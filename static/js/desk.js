@@ -1,6 +1,6 @@
 // What the labeler and the grid share: keys, the guard against double presses, and the tally.
 import { call, get } from "./api.js";
-import { byId, count, element, pause, showProblem } from "./dom.js";
+import { byId, count, element, isSecondClick, pause, showProblem } from "./dom.js";
 
 // Nobody has looked at a scan this soon after it appeared: the key was meant for the last one.
 const DOUBLE_PRESS_MS = 200;
@@ -43,9 +43,9 @@ export function bindCommands(commands, isBusy, onOtherKey) {
     if (!event.repeat || command.repeats) perform(command, key);
   });
   for (const button of document.querySelectorAll("[data-command]")) {
-    button.addEventListener("click", () => {
+    button.addEventListener("click", (event) => {
       button.blur();
-      perform(commands[button.dataset.command]);
+      if (!isSecondClick(event)) perform(commands[button.dataset.command]);
     });
   }
 }

@@ -18,6 +18,8 @@ export function show(node, text) {
 }
 
 export const showProblem = (error) => show(byId("problem"), error?.message);
+// A double click must not act on the next scan too.
+export const isSecondClick = (event) => event.detail === 2;
 export const count = (number) => number.toLocaleString("en");
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));

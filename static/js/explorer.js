@@ -1,6 +1,6 @@
 // Browse and search the catalog, as a page or as a panel for picking a design.
 import { API, call, designApi, designUrl, get, searchUrl } from "./api.js";
-import { count, element, joined, percent, showProblem, whenDropped } from "./dom.js";
+import { count, element, isSecondClick, joined, percent, showProblem, whenDropped } from "./dom.js";
 import { gallery, tile } from "./gallery.js";
 
 const FACETS = { issuer: "All issuers", category: "All categories", type: "All types", year: "All years" };
@@ -56,9 +56,9 @@ export class Explorer {
 
   tilesOf(design) {
     if (!this.onPick) return designTile(design);
-    const pick = (choice) => () => {
+    const pick = (choice) => (event) => {
       document.activeElement.blur();
-      this.onPick(choice);
+      if (!isSecondClick(event)) this.onPick(choice);
     };
     return sidesOf(design).map((choice) => choiceTile("button", { click: pick(choice) }, choice, design.note));
   }

@@ -26,6 +26,11 @@ def test_a_held_key_or_a_double_press_labels_one_scan(page, heap):
     assert saved(page, heap, "version") == [1, 1, 0]
 
 
+def test_a_slow_double_click_labels_one_scan(page, heap):
+    page.locator(".option").first.dblclick(delay=300)
+    assert saved(page, heap) == [CODES[0], None, None]
+
+
 def test_labels_made_while_the_server_is_down_survive_a_reload(page, heap):
     page.route("**/steps/*/", lambda route: route.fulfill(status=502))
     press(page, "Enter", "1.jpg", "ArrowLeft", "0.jpg", "0", "1.jpg")

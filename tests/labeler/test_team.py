@@ -31,7 +31,8 @@ def test_the_overlap_is_blind_and_conflicts_go_to_a_reviewer(
     ]
     put(reviewer, scans[1], label="passport", version=disputed["version"])
     assert put(second, scans[1], label="card").status_code == 409
-    assert outcomes()[1] == "passport"
+    put(reviewer, scans[2], label="card")
+    assert outcomes()[1:] == ["passport", "card"]
 
 
 def test_ending_the_overlap_frees_scans_that_wait(scans, annotator, admin):

@@ -1,6 +1,6 @@
 // The list of designs to choose from, and which of them Enter stands for.
 import { get, searchUrl } from "../api.js";
-import { byId, element, joined, labelName, percent, show, showProblem } from "../dom.js";
+import { byId, element, isSecondClick, joined, labelName, percent, show, showProblem } from "../dom.js";
 import { sidesOf } from "../explorer.js";
 
 const METHOD_NAMES = { matcher: "Matcher", cnn: "CNN" };
@@ -92,7 +92,7 @@ export class Choices {
     const row = (option, index) =>
       element(
         "div",
-        { class: "option", role: "option", id: `option-${index}`, click: () => this.onChoose(option) },
+        { class: "option", role: "option", id: `option-${index}`, click: (event) => isSecondClick(event) || this.onChoose(option) },
         element("kbd", {}, !searching && index < 5 && `${index + 1}`),
         element("img", { src: option.thumbnail, alt: "" }),
         element(
