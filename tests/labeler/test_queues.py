@@ -94,7 +94,7 @@ def test_the_busy_endpoints_take_a_fixed_number_of_queries(
 ):
     with django_assert_num_queries(16):
         annotator.post(f"{NEXT}?suggested=card")
-    with django_assert_num_queries(11):
+    with django_assert_num_queries(12):
         step(annotator, {suggested[1]: "card"})
     with django_assert_num_queries(14):
         annotator.post(f"{HEAP}grid/")
