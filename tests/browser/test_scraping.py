@@ -10,7 +10,7 @@ from benchmarks.prado_site import PradoSite
 
 @pytest.fixture(scope="module")
 def site():
-    with PradoSite(designs=4) as site:
+    with PradoSite(designs=5) as site:
         yield site
 
 
@@ -36,8 +36,12 @@ def test_a_scrape_fills_a_designs_page_and_a_challenge_stops_the_next(page, site
     expect(page.get_by_role("alert")).to_contain_text("refuses automated access")
 
     page.goto("/catalog/")
-    page.locator(".tile").first.click()
+    documents = site.countries[0].documents
+    features = {d.code: sum(len(f.numbers) for s in d.sides for f in s.features) for d in documents}
+    richest = max(features, key=features.get)
+    page.locator(".tile", has_text=richest).click()
     expect(page.locator("#details")).to_contain_text("Format width")
+    expect(page.locator("#features img")).to_have_count(features[richest])
     expect(page.locator("#features img").first).to_be_visible()
 
     page.goto("/catalog/add/")
