@@ -94,7 +94,7 @@ def import_label(scan: Scan, decision: Decision) -> None:
 
 
 def check_version(seat: Seat, scan: Scan, version: int | None) -> None:
-    if version not in (None, scan.version) and not _is_blind(seat, scan):
+    if version not in (None, scan.version) and not is_blind(seat, scan):
         change = f"labelled '{scan.label}'" if scan.label else "changed"
         raise ConflictError(f"The scan was {change} after you loaded it.")
 
@@ -125,7 +125,7 @@ def _rows(
     return rows, refused
 
 
-def _is_blind(seat: Seat, scan: Scan) -> bool:
+def is_blind(seat: Seat, scan: Scan) -> bool:
     """Whether others' answers are hidden from this person, who then cannot overwrite them."""
     return is_trial(seat, scan) or (scan.opinions_wanted > 1 and scan.state == State.OPEN)
 

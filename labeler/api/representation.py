@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from labeler.access import Seat
-from labeler.labels import is_trial
+from labeler.labels import is_blind, is_trial
 from labeler.models import Label, Scan, SourceName, State, Suggestion
 from labeler.resolution import opinions, uncancelled
 from labeler.suggestions import Answer, Guess
@@ -201,12 +201,11 @@ def _opinions(seat: Seat, scan: Scan) -> list[Json]:
 
 def _as_if_new(seat: Seat, scan: Scan) -> Json:
     """A gold scan, or one that waits for a second opinion, shows only the caller's own answer."""
-    hidden = is_trial(seat, scan)
-    if not (hidden or (scan.opinions_wanted > 1 and scan.state == State.OPEN)):
+    if not is_blind(seat, scan):
         return {}
     own = uncancelled().filter(scan=scan, user=seat.user).order_by("pk").last()
     answer = {"label": own and str(own), "side": own.side if own else scan.side}
-    if not hidden:
+    if not is_trial(seat, scan):
         return answer
     plain = {"gold": False, "promoted": False, "for_testing": False, "odd": False, "note": ""}
     state = State.LABELLED if own else State.OPEN
