@@ -1,11 +1,9 @@
-"""Endpoints that run or train a method."""
+"""Endpoints that run a method."""
 
 from typing import Any
 
-from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import generics, serializers
+from rest_framework import serializers
 from rest_framework.decorators import api_view, parser_classes
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
@@ -14,8 +12,6 @@ from rest_framework.response import Response
 from classifier.identifying import MAX_TOP, identify_picture, load_method
 from classifier.lookalikes import lookalikes
 from classifier.methods import METHODS
-from classifier.models import ModelVersion
-from classifier.registry import switch_to
 from classifier.vision.matcher import Hints
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import BadFileError
@@ -56,15 +52,6 @@ class NewJobSerializer(serializers.Serializer[None]):
     kind = serializers.ChoiceField(list(datasets.JOBS))
 
 
-class ModelSerializer(serializers.ModelSerializer[ModelVersion]):
-    class Meta:
-        model = ModelVersion
-        fields = [
-            *("id", "method", "version", "active", "trained_on", "tested_on"),
-            *("validation_accuracy", "accuracy", "seconds", "created"),
-        ]
-
-
 @extend_schema(request=IdentifySerializer, responses=IdentifiedSerializer)
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
@@ -90,25 +77,6 @@ def start_job(request: Request, name: str) -> Response:
     dataset = access.dataset_for(user, name, Role.ADMIN)
     kind = validated(NewJobSerializer, request.data, request)["kind"]
     return accepted(datasets.start_job(kind, dataset, user))
-
-
-class ModelList(generics.ListAPIView[ModelVersion]):
-    queryset = ModelVersion.objects.none()
-    serializer_class = ModelSerializer
-
-    def get_queryset(self) -> QuerySet[ModelVersion]:
-        dataset = access.dataset_for(user_of(self.request), self.kwargs["name"], Role.ADMIN)
-        return ModelVersion.objects.filter(dataset=dataset)
-
-
-@extend_schema(request=None, responses={202: JobSerializer})
-@api_view(["POST"])
-def activate_model(request: Request, pk: int) -> Response:
-    user = user_of(request)
-    administered = access.visible_to(user, Role.ADMIN)
-    return accepted(
-        switch_to(get_object_or_404(ModelVersion, pk=pk, dataset__in=administered), user)
-    )
 
 
 class LookalikeSerializer(serializers.Serializer[Any]):

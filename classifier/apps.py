@@ -5,11 +5,13 @@ class ClassifierConfig(AppConfig):
     name = "classifier"
 
     def ready(self) -> None:
+        from classifier import findings, studies, versions
         from idcurate.core import jobs
 
         jobs.register("update_index", "classifier.index.update")
         jobs.register("suggest", "classifier.tasks.suggest_job")
         jobs.register("refresh", "classifier.tasks.refresh_all")
         jobs.register("extract_features", "classifier.tasks.extract_features")
-        jobs.register("train", "classifier.tasks.train_job")
         jobs.register("demo", "classifier.demo.load")
+        for part in (findings, studies, versions):
+            part.ready()

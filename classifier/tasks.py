@@ -1,18 +1,17 @@
 """The jobs that this app registers. Their results hold counts, never file names."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from classifier import index
 from classifier.calibrating import recalibrate
 from classifier.embeddings import Embedder, prepare_backbone
 from classifier.suggesting import suggest
-from classifier.training import reference_samples, train
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from labeler.datasets import start_job
 from labeler.models import Dataset, Scan
+from prado.catalog import references_for
 
 
 def suggest_job(progress: Progress, dataset_id: int) -> dict[str, Any]:
@@ -31,10 +30,6 @@ def refresh_all(progress: Progress) -> dict[str, int]:
     return {"datasets": len(datasets)}
 
 
-def train_job(progress: Progress, dataset_id: int) -> Mapping[str, Any]:
-    return train(progress, Dataset.objects.get(pk=dataset_id))
-
-
 def extract_features(progress: Progress, dataset_id: int) -> dict[str, Any]:
     """Do ahead of time all that suggesting and training would otherwise wait for."""
     dataset = Dataset.objects.get(pk=dataset_id)
@@ -48,7 +43,9 @@ def extract_features(progress: Progress, dataset_id: int) -> dict[str, Any]:
     except StoppedError as error:
         progress.log(f"No embeddings were made; the matcher works without them. {error}")
         return {**counts, "embedded": 0}
-    references = sum(1 for _ in reference_samples(progress, embedder))
+    shared = list(references_for(None))
+    examples = parallel_map(embedder.of_reference, shared)
+    references = sum(1 for _ in progress.track("Embedding references", examples, len(shared)))
     ids = list(dataset.scans.exclude(suggested_by="").values_list("pk", flat=True))
     loaded = Scan.objects.select_related("source")
     scans = (scan for group in batched(ids, 200) for scan in loaded.filter(pk__in=group))

@@ -1,11 +1,17 @@
-from django.urls import path
+from django.urls import URLPattern, URLResolver, path
 
 from classifier import api as endpoints
+from classifier.findings import urls as findings
+from classifier.studies import urls as studies
+from classifier.versions import urls as versions
 
-api = [
+pages = [*findings.pages, *studies.pages, *versions.pages]
+
+api: list[URLPattern | URLResolver] = [
+    *findings.api,
+    *studies.api,
+    *versions.api,
     path("identify/", endpoints.identify, name="identify"),
     path("datasets/<str:name>/jobs/", endpoints.start_job, name="dataset-jobs"),
-    path("datasets/<str:name>/models/", endpoints.ModelList.as_view(), name="models"),
     path("designs/<str:code>/lookalikes/", endpoints.design_lookalikes, name="lookalikes"),
-    path("models/<int:pk>/activate/", endpoints.activate_model, name="activate-model"),
 ]

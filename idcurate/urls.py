@@ -21,6 +21,7 @@ handler404 = "idcurate.core.web.not_found"
 urlpatterns = [
     *prado.pages,
     *labeler.pages,
+    *classifier.pages,
     path("login/", auth.LoginView.as_view(template_name="login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path(

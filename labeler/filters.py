@@ -12,7 +12,7 @@ from rest_framework import serializers
 
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
-from labeler.models import Document, Label, Scan, SourceName, State
+from labeler.models import Document, Label, Pile, Scan, SourceName, State
 from labeler.models.scans import NOTED, UNFRAMED
 from prado.catalog import find_design
 from prado.models import Design
@@ -45,6 +45,7 @@ class FilterSerializer(serializers.Serializer[None]):
     until = serializers.DateField(required=False, help_text="Labelled on or before this day, UTC")
     file = serializers.CharField(required=False, help_text="Part of an imported name")
     metadata = serializers.RegexField("=", required=False, help_text="column=value")
+    pile = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
 
     def to_internal_value(self, data: Any) -> Any:
         given = {name: value for name, value in data.items() if value != ""}
@@ -120,4 +121,5 @@ CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "until": lambda day: Q(label__created__lte=_at(day, time.max)),
     "file": _file,
     "metadata": _metadata,
+    "pile": lambda pk: Q(pk__in=Pile.scans.through.objects.filter(pile=pk).values("scan")),
 }

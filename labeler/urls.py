@@ -2,30 +2,25 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
 from labeler import views
-from labeler.api import datasets, exports, labels, queues, scans, team
-
-
-def _page(route: str, name: str, role: Role = Role.ANNOTATOR) -> URLPattern:
-    options = {"template": f"{name}.html", "role": role}
-    return path(f"datasets/<str:name>/{route}", views.dataset_page, options, name=name)
-
+from labeler.api import datasets, labels, queues, scans, team
+from labeler.exports import urls as exports
 
 pages = [
     path("", views.dataset_list, name="datasets"),
     path("invitations/<str:secret>/", views.invitation_page, name="invitation"),
-    _page("", "dataset"),
-    _page("label/", "labeler"),
-    _page("grid/", "grid"),
-    _page("scans/", "scans"),
-    _page("team/", "team", Role.REVIEWER),
-    _page("files/", "files", Role.ADMIN),
-    _page("settings/", "settings", Role.ADMIN),
+    views.page("", "dataset"),
+    views.page("label/", "labeler"),
+    views.page("grid/", "grid"),
+    views.page("scans/", "scans"),
+    views.page("team/", "team", Role.REVIEWER),
+    views.page("files/", "files", Role.ADMIN),
+    views.page("settings/", "settings", Role.ADMIN),
+    *exports.pages,
 ]
 
 _of_a_dataset = [
     path("", datasets.DatasetDetail.as_view(), name="dataset"),
     path("imports/", datasets.start_import, name="dataset-imports"),
-    path("exports/", exports.ExportList.as_view(), name="exports"),
     path("scans/", queues.scan_list, name="scans"),
     path("scans/count/", queues.scan_count, name="scan-count"),
     path("scans/excluded/", queues.exclusion, name="exclusion"),
@@ -61,5 +56,5 @@ api: list[URLPattern | URLResolver] = [
     path("datasets/<str:name>/", include(_of_a_dataset)),
     path("scans/<int:pk>/", include(_of_a_scan)),
     path("designs/<str:code>/usage/", datasets.design_usage, name="design-usage"),
-    path("exports/<int:pk>/", exports.ExportFile.as_view(), name="export"),
+    *exports.api,
 ]

@@ -6,6 +6,7 @@ from django.contrib.auth.forms import UserCreationForm
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
 
 from idcurate.core.models import Role, User
 from idcurate.core.web import user_of
@@ -40,6 +41,12 @@ def dataset_page(
         .exclude(name=name),
     }
     return render(request, template, context)
+
+
+def page(route: str, name: str, role: Role = Role.ANNOTATOR) -> URLPattern:
+    """A tab of a dataset, drawn from the template of that name."""
+    options = {"template": f"{name}.html", "role": role}
+    return path(f"datasets/<str:name>/{route}", dataset_page, options, name=name)
 
 
 @login_not_required

@@ -1,6 +1,8 @@
 """Every route as every kind of visitor. A route that is not listed here fails the test."""
 
 import io
+from importlib import import_module
+from pkgutil import iter_modules
 
 import pytest
 from django.contrib import admin as django_admin
@@ -9,99 +11,24 @@ from django.db import transaction
 from django.urls import get_resolver, reverse
 from rest_framework.test import APIClient
 
-from classifier.models import ModelVersion
-from idcurate.core import files
 from idcurate.core.models import Job, Role, Upload, User
-from labeler import snapshots, team
+from labeler import team
 from labeler.models import Scan
 from prado.models import Reference
+from tests import routes
 from tests.support import CODES, import_pictures
 
-# From least to most access. The dataset's admin is also staff, and owns the job and the upload.
-ANYONE, OUTSIDER, ANNOTATOR, REVIEWER, ADMIN = range(5)
-ROUTES = {
-    "login": ("", {"get": ANYONE}),
-    "logout": ("", {"post": OUTSIDER}),
-    "password": ("", {"get": OUTSIDER}),
-    "design": ("design", {"get": OUTSIDER}),
-    "health": ("", {"get": OUTSIDER}),
-    "catalog-add": ("", {"get": ADMIN}),
-    "catalog": ("", {"get": OUTSIDER}),
-    "datasets": ("", {"get": OUTSIDER}),
-    "dataset": ("dataset", {"get": ANNOTATOR}),
-    "labeler": ("dataset", {"get": ANNOTATOR}),
-    "grid": ("dataset", {"get": ANNOTATOR}),
-    "scans": ("dataset", {"get": ANNOTATOR}),
-    "team": ("dataset", {"get": REVIEWER}),
-    "files": ("dataset", {"get": ADMIN}),
-    "settings": ("dataset", {"get": ADMIN}),
-    "invitation": ("secret", {"get": ANYONE}),
-    "api:scan-count": ("dataset", {"get": ANNOTATOR}),
-    "api:exclusion": ("dataset", {"put": REVIEWER, "delete": REVIEWER}),
-    "api:move": ("dataset", {"post": ADMIN}),
-    "api:grid": ("dataset", {"get": ANNOTATOR, "post": ANNOTATOR}),
-    "api:step": ("dataset upload", {"put": ANNOTATOR, "delete": ANNOTATOR}),
-    "api:revert": ("dataset", {"get": REVIEWER, "post": REVIEWER}),
-    "api:dashboard": ("dataset", {"get": ANNOTATOR}),
-    "api:people": ("dataset", {"get": REVIEWER}),
-    "api:members": ("dataset", {"get": ADMIN}),
-    "api:member": ("dataset person", {"put": ADMIN, "delete": ADMIN}),
-    "api:invitations": ("dataset", {"get": ADMIN, "post": ADMIN}),
-    "api:invitation": ("dataset invitation", {"delete": ADMIN}),
-    "api:tags": ("dataset", {"get": ANNOTATOR, "post": ADMIN}),
-    "api:tag": ("dataset tag", {"delete": ADMIN}),
-    "api:scan-history": ("scan", {"get": REVIEWER}),
-    "api:scan-gold": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
-    "api:schema": ("", {"get": OUTSIDER}),
-    "api:job": ("job", {"get": ADMIN}),
-    "api:cancel-job": ("job", {"post": ADMIN}),
-    "api:uploads": ("", {"post": OUTSIDER}),
-    "api:upload-files": ("upload", {"post": ADMIN}),
-    "api:designs": ("", {"get": OUTSIDER, "post": ADMIN}),
-    "api:design": ("design", {"get": OUTSIDER, "patch": ADMIN}),
-    "api:merge": ("design", {"put": ADMIN, "delete": ADMIN}),
-    "api:lookalikes": ("design", {"get": OUTSIDER}),
-    "api:design-usage": ("design", {"get": OUTSIDER}),
-    "api:scrapes": ("", {"post": ADMIN}),
-    "api:archive": ("", {"get": ADMIN, "post": ADMIN}),
-    "api:facets": ("", {"get": OUTSIDER}),
-    "api:health": ("", {"get": OUTSIDER}),
-    "api:reference": ("reference", {"patch": ADMIN, "delete": ADMIN}),
-    "api:detail-picture": ("picture", {"put": ADMIN, "delete": ADMIN}),
-    "api:detail-image": ("picture", {"get": OUTSIDER}),
-    "api:reference-image": ("reference", {"get": OUTSIDER}),
-    "api:catalog-imports": ("", {"post": ADMIN}),
-    "api:identify": ("", {"post": OUTSIDER}),
-    "api:datasets": ("", {"get": OUTSIDER, "post": ADMIN}),
-    "api:dataset": ("dataset", {"get": ANNOTATOR, "patch": ADMIN, "delete": ADMIN}),
-    "api:dataset-imports": ("dataset", {"post": ADMIN}),
-    "api:dataset-jobs": ("dataset", {"post": ADMIN}),
-    "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
-    "api:export": ("export", {"get": ADMIN, "delete": ADMIN}),
-    "api:models": ("dataset", {"get": ADMIN}),
-    "api:activate-model": ("model", {"post": ADMIN}),
-    "api:scans": ("dataset", {"get": ANNOTATOR}),
-    "api:next": ("dataset", {"post": ANNOTATOR}),
-    "api:leases": ("dataset", {"delete": ANNOTATOR}),
-    "api:scan": ("scan", {"get": ANNOTATOR, "patch": ANNOTATOR}),
-    "api:scan-label": ("scan", {"put": ANNOTATOR}),
-    "api:scan-image": ("scan", {"get": ANNOTATOR}),
-    "api:scan-straightened": ("scan", {"get": ANNOTATOR}),
-    "api:scan-pair": ("scan", {"put": ANNOTATOR, "delete": ANNOTATOR}),
-    "api:scan-reference": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
-}
+PARTS = [import_module(f"tests.routes.{each.name}") for each in iter_modules(routes.__path__)]
+ROUTES = {name: route for part in PARTS for name, route in part.ROUTES.items()}
 
 
 @pytest.fixture
 def things(catalog, dataset, admin, tmp_path):
     import_pictures(tmp_path, 1, CODES[:1])
     Scan.objects.update(found_quad=[[0, 0], [90, 0], [90, 60], [0, 60]])
-    snapshot = snapshots.take(dataset)
     reference = Reference.objects.first()
     invitation, secret = team.invite(dataset, Role.ANNOTATOR)
-    files.write("export.zip", b"")
-    sizes = {"version": 1, "trained_on": 0, "tested_on": 0, "seconds": 0, "classes": []}
-    return {
+    things = {
         "dataset": dataset,
         "invitation": invitation,
         "secret": secret,
@@ -113,9 +40,11 @@ def things(catalog, dataset, admin, tmp_path):
         ),
         "job": Job.objects.create(started_by=admin.user, title="Retrain: heap"),
         "upload": Upload.objects.create(owner=admin.user),
-        "export": dataset.exports.create(snapshot=snapshot, file="export.zip", size=0, counts={}),
-        "model": ModelVersion.objects.create(dataset=dataset, snapshot=snapshot, **sizes),
     }
+    for part in PARTS:
+        if hasattr(part, "add_things"):
+            part.add_things(things)
+    return things
 
 
 def route_names(patterns, prefix=""):
@@ -144,7 +73,9 @@ def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
             "person": "reviewer",
             "secret": things["secret"],
         }
-        arguments = [named.get(each) or things[each].pk for each in thing.split()]
+        arguments = [
+            named.get(each) or getattr(things[each], "pk", things[each]) for each in thing.split()
+        ]
         for method, least in methods.items():
             for rank, user in enumerate([None, *(member.user for member in members)]):
                 client = APIClient()

@@ -2,16 +2,19 @@
 
 from collections.abc import Callable
 
-from classifier.methods import cnn, matcher, mix
+from classifier.methods import cnn, matcher, mix, papers
 from classifier.methods.base import Method
+from classifier.methods.learning import Learner
 from classifier.registry import active_model
 from labeler.models import Dataset
 
 METHODS: dict[str, Callable[[Dataset | None], Method]] = {
     "matcher": matcher.load,
-    "cnn": cnn.load,
     "mix": mix.load,
+    **cnn.METHODS,
+    **papers.METHODS,
 }
+LEARNERS: dict[str, Learner] = {**cnn.LEARNERS, **papers.LEARNERS}
 
 
 def load(name: str | None, dataset: Dataset | None) -> Method:

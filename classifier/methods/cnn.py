@@ -1,13 +1,14 @@
 """`cnn`: a dataset's trained network, on the document as the matcher straightens it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 import numpy as np
 
 from classifier.embeddings import Embedder, Embeddings
-from classifier.methods import matcher
+from classifier.methods import framing
 from classifier.methods.base import Method, Question, ranked, version_of
+from classifier.methods.learning import Learner
 from classifier.models import ModelVersion
 from classifier.registry import active_model
 from classifier.vision import cnn
@@ -69,7 +70,7 @@ class CnnMethod(Method):
 
 def load(dataset: Dataset | None) -> CnnMethod:
     if model := active_model(dataset, NAME):
-        return CnnMethod(model, matcher.load(dataset))
+        return CnnMethod(model, framing.load(dataset))
     if dataset is None:
         raise StoppedError("A CNN belongs to the dataset that it was trained on. Name the dataset.")
     raise StoppedError(f"{dataset} has no trained CNN yet. Train one first.")
@@ -80,3 +81,7 @@ def _kept(
     model: ModelVersion, folder: str, redirects: tuple[tuple[int, int | None], ...]
 ) -> Network:
     return Network(model, dict(redirects))
+
+
+METHODS: dict[str, Callable[[Dataset | None], Method]] = {NAME: load}
+LEARNERS: dict[str, Learner] = {}

@@ -1,6 +1,6 @@
 """`mix`: the matcher and the CNN together."""
 
-from classifier.methods import cnn
+from classifier.methods import cnn, matcher
 from classifier.methods.base import Method, Question, version_of
 from labeler.models import Dataset
 from labeler.suggestions import Answer, Guess
@@ -14,9 +14,9 @@ CNN_SHARE = 0.45
 class MixMethod(Method):
     name = "mix"
 
-    def __init__(self, network: Method) -> None:
-        self.needs = (*network.needs, network)
-        self.version = version_of(network.version, BENEFIT_OF_DOUBT, CNN_SHARE)
+    def __init__(self, matching: Method, network: Method) -> None:
+        self.needs = (matching, network)
+        self.version = version_of(matching.version, network.version, BENEFIT_OF_DOUBT, CNN_SHARE)
 
     def compute(self, question: Question) -> Answer:
         matched, predicted = (method.answer(question) for method in self.needs)
@@ -49,4 +49,4 @@ def mixed(matched: Answer, predicted: Answer, top: int) -> Answer:
 
 
 def load(dataset: Dataset | None) -> MixMethod:
-    return MixMethod(cnn.load(dataset))
+    return MixMethod(matcher.load(dataset), cnn.load(dataset))

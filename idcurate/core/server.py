@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import DatabaseError
 
-from idcurate.core import files, jobs, uploads
+from idcurate.core import files, hooks, jobs, uploads
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import CORES
 from idcurate.core.sqlite import planner
@@ -94,6 +94,8 @@ def _keep_house() -> None:
         uploads.discard_old()
         files.discard_scratch_of_the_dead()
         planner.analyze_grown_tables()
+        for chore in hooks.housekeeping:
+            chore()
     except (DatabaseError, OSError):  # a full disk or a busy database must not stop the server
         logging.getLogger(__name__).exception("Housekeeping failed, and will be tried again")
 

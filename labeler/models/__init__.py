@@ -1,4 +1,5 @@
 from labeler.models.datasets import Dataset, Invitation, Membership, Move, Tag
+from labeler.models.groups import Link, Pile
 from labeler.models.labels import Label, Suggestion
 from labeler.models.scans import Document, Scan, Source, SourceName, Split, State
 from labeler.models.snapshots import Export, Snapshot, SnapshotItem
@@ -9,8 +10,10 @@ __all__ = [
     "Export",
     "Invitation",
     "Label",
+    "Link",
     "Membership",
     "Move",
+    "Pile",
     "Scan",
     "Snapshot",
     "SnapshotItem",

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from classifier.methods.cnn import NAME
-from classifier.training import train
+from classifier.versions.training import train
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.progress import Progress
 from labeler import datasets

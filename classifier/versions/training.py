@@ -42,6 +42,10 @@ class Sample(NamedTuple):
     embeddings: Embeddings
 
 
+def train_job(progress: Progress, dataset_id: int) -> Trained:
+    return train(progress, Dataset.objects.get(pk=dataset_id))
+
+
 def train(progress: Progress, dataset: Dataset, seed: int = 0) -> Trained:
     started = time.monotonic()
     if references_for(None).values("design").distinct().count() < 2:

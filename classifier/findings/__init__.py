@@ -1,0 +1,5 @@
+"""Find a dataset's faults, and its new designs."""
+
+
+def ready() -> None:
+    """Register its jobs and hooks."""

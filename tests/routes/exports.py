@@ -1,0 +1,17 @@
+from idcurate.core import files
+from labeler import snapshots
+from tests.routes import ADMIN
+
+ROUTES = {
+    "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
+    "api:export": ("export", {"get": ADMIN, "delete": ADMIN}),
+}
+
+
+def add_things(things):
+    dataset = things["dataset"]
+    things["snapshot"] = snapshot = snapshots.take(dataset)
+    files.write("export.zip", b"")
+    things["export"] = dataset.exports.create(
+        snapshot=snapshot, file="export.zip", size=0, counts={}
+    )
