@@ -45,7 +45,11 @@ def load(ids: Iterable[int]) -> tuple[Base | None, dict[int, ReferenceFeatures]]
     if len(new) > FLAT_LIMIT:
         jobs.start("update_index", "Build the index")
         raise StoppedError("The index is being built. Try again in a moment.")
-    return base, {each.pk: _features(each) for each in Reference.objects.filter(pk__in=new)}
+    return base, features_of(new)
+
+
+def features_of(ids: Iterable[int]) -> dict[int, ReferenceFeatures]:
+    return {each.pk: _features(each) for each in Reference.objects.filter(pk__in=list(ids))}
 
 
 def _current_base() -> Base | None:

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 
 from classifier import index
 from classifier.methods.base import Method, Question, version_of
@@ -20,19 +20,22 @@ from idcurate.core.geometry import Decodable
 from labeler.models import Dataset
 from labeler.suggestions import Answer
 from prado.catalog import references_for
-from prado.models import Design
+from prado.models import Design, Reference
 
 
 class MatcherMethod(Method):
     name = "matcher"
 
-    def __init__(self, private_to: int | None, calibration: Calibration) -> None:
+    def __init__(
+        self, references: QuerySet[Reference], calibration: Calibration, *, alone: bool = False
+    ) -> None:
         columns = ("design", "design__issuer", "design__category", "design__year")
-        rows = list(references_for(private_to).values_list("pk", "side", *columns))
+        rows = list(references.values_list("pk", "side", *columns))
         entries = {row[0]: Entry(*row[2:]) for row in rows}
         self.version = version_of(FEATURES_VERSION, rows, calibration)
         self._sides = {row[0]: row[1] for row in rows}
-        self._entries, self._index = entries, index.load(entries)
+        self._entries = entries
+        self._index = (None, index.features_of(entries)) if alone else index.load(entries)
         self._matcher = Matcher(*self._index, entries, calibration)
 
     def compute(self, question: Question) -> Answer:
@@ -76,7 +79,15 @@ def load(dataset: Dataset | None) -> MatcherMethod:
     return _kept(dataset_id, calibration, state)
 
 
+def among(references: QuerySet[Reference]) -> MatcherMethod:
+    """A matcher that knows these few references alone. It needs no index.
+
+    A design that it names fits the picture; compare scores to learn whether another fits better.
+    """
+    return MatcherMethod(references, DEFAULT_CALIBRATION, alone=True)
+
+
 @lru_cache(maxsize=2)
 def _kept(dataset_id: int | None, calibration: Calibration, catalog_state: object) -> MatcherMethod:
     """A web process loads the index once, and again only when the catalog has changed."""
-    return MatcherMethod(dataset_id, calibration)
+    return MatcherMethod(references_for(dataset_id), calibration)
