@@ -48,11 +48,17 @@ def labels_per_hour(dataset: Dataset) -> float | None:
 
 
 def classes(dataset: Dataset) -> list[Row]:
-    """Largest first."""
-    labelled = dataset.scans.filter(state=State.LABELLED, design__isnull=False)
-    sizes = Counter(dict(labelled.values_list("design").annotate(Count("pk")).order_by()))
+    """Largest first. `scans` counts checked labels alone."""
+    checked, automatic = (
+        Counter(dict(scans.values_list("design").annotate(Count("pk")).order_by()))
+        for state in (State.LABELLED, State.AUTOMATIC)
+        for scans in [dataset.scans.filter(state=state, design__isnull=False)]
+    )
     codes = dict(Design.objects.values_list("pk", "code"))
-    return [{"label": codes[design], "scans": size} for design, size in sizes.most_common()]
+    return [
+        {"label": codes[design], "scans": checked[design], "automatic": automatic[design]}
+        for design, _ in (checked + automatic).most_common()
+    ]
 
 
 def method_hits(dataset: Dataset) -> list[Row]:
@@ -70,9 +76,7 @@ def method_hits(dataset: Dataset) -> list[Row]:
 
 def agreement(dataset: Dataset) -> Row:
     """Between the first two people to label each scan in the overlap."""
-    given = uncancelled().filter(
-        scan__dataset=dataset, scan__opinions_wanted__gt=1, is_ruling=False, is_trial=False
-    )
+    given = _by_people(dataset).filter(scan__opinions_wanted__gt=1, is_ruling=False, is_trial=False)
     verdicts: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for scan, user, *verdict in given.order_by("pk").values_list(
         "scan", "user", "kind", "design", "family"

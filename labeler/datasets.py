@@ -17,11 +17,12 @@ JOBS = {"suggest": "Suggest", "extract_features": "Extract features", "train": "
 
 
 class Counts(TypedDict):
-    """Excluded scans are in no other count."""
+    """Excluded scans are in no other count. `labelled` counts checked labels alone."""
 
     scans: int
     suggested: int
     labelled: int
+    automatic: int
     conflicts: int
     excluded: int
 
@@ -53,12 +54,13 @@ def start_job(kind: str, dataset: Dataset, user: User | None = None) -> Job:
 
 def counts(dataset: Dataset) -> Counts:
     by_state = Counter(dict(dataset.scans.values_list("state").annotate(Count("pk")).order_by()))
-    included = dataset.scans.filter(state__in=[State.OPEN, State.CONFLICT, State.LABELLED])
+    included = dataset.scans.filter(state__in=by_state.keys() - {State.EXCLUDED})
     scans = by_state.total() - by_state[State.EXCLUDED]
     return {
         "scans": scans,
         "suggested": scans - included.filter(probability=None).count(),
         "labelled": by_state[State.LABELLED],
+        "automatic": by_state[State.AUTOMATIC],
         "conflicts": by_state[State.CONFLICT],
         "excluded": by_state[State.EXCLUDED],
     }

@@ -84,7 +84,7 @@ def _issuer(issuer: str) -> Q:
     families = Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-")
     ways = [
         Q(design__in=designs),
-        Q(suggested__in=designs) & ~Q(state=State.LABELLED),
+        Q(suggested__in=designs) & Q(label=None),
         Q(label__in=families),
         Q(document__in=Document.objects.filter(issuer=issuer.upper())),
     ]

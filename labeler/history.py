@@ -22,6 +22,7 @@ def entries(scan: Scan) -> list[dict[str, Any]]:
     return [
         {
             "person": row.user and row.user.username,
+            "automatic": not row.checked,
             "created": row.created,
             "action": _action(row),
             "label": str(row.cancels or row),
@@ -81,6 +82,8 @@ def _cancel(labels: QuerySet[Label], user: User) -> list[int]:
 
 
 def _action(row: Label) -> str:
+    if not row.checked:
+        return "withdrew" if row.cancels else "labelled"
     if row.cancels:
         return "undid" if row.cancels.user_id == row.user_id else "reverted"
     if row.is_trial or row.is_ruling:

@@ -59,7 +59,7 @@ def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, s
     Repeating a step, or with no step one's own decision, changes nothing.
     """
     seat.require_unarchived()
-    columns = ("pk", "dataset_id", "version", "state", "is_gold", "promoted_to_id")
+    columns = ("pk", "dataset_id", "version", "state", "label_id", "is_gold", "promoted_to_id")
     wanted = Scan.objects.filter(pk__in=votes)
     # Worked out before taking the write lock, and again in the rare case that a scan has changed.
     while True:
@@ -155,7 +155,8 @@ def _row(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> Lab
     if not (trial or ruling) and any(row.is_ruling for row in rows):
         raise ConflictError(f"A reviewer has decided on '{scan.label}'.")
     if not rows:
-        scan.opinions_wanted = 2 if scan.lot < seat.dataset.overlap else 1
+        # Checking an automatic label settles the scan, whatever its lot.
+        scan.opinions_wanted = 2 if scan.lot < seat.dataset.overlap and not scan.label_id else 1
     shown_id = vote.shown_id or scan.suggested_id
     return vote.decision.as_row(
         scan, user=seat.user, step=step, shown_id=shown_id, is_trial=trial, is_ruling=ruling

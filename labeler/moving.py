@@ -5,6 +5,7 @@ from django.db import transaction
 
 from idcurate.core import files
 from idcurate.core.progress import Progress
+from labeler.automatic import withdraw_automatic
 from labeler.datasets import start_job
 from labeler.models import Dataset, Document, Move, Scan, Source, SourceName
 from labeler.promotion import demote
@@ -35,6 +36,9 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
     copy = files.write_once(f"{target.folder}/sources", old.sha256, files.read(old.file))
     with transaction.atomic():
         demote(scan)
+        scan.piles.clear()
+        if scan.label and not scan.label.checked:  # it comes from the first dataset's models
+            withdraw_automatic(scan.dataset, [scan.pk])
         source = target.sources.get_or_create(sha256=old.sha256, defaults={"file": copy})[0]
         names = [SourceName(source=source, name=each.name) for each in old.names.order_by("pk")]
         SourceName.objects.bulk_create(names, ignore_conflicts=True)

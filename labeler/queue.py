@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
+from django.db.models.expressions import Combinable
 from django.utils import timezone
 
 from idcurate.core.sqlite import expendable
 from labeler.access import Seat
 from labeler.filters import filtered
-from labeler.models import Scan, State
+from labeler.models import Pile, Scan, State
 from labeler.resolution import uncancelled
 
 LEASE = timedelta(minutes=15)
@@ -31,14 +32,13 @@ Filters = Mapping[str, Any]
 def lease_next(seat: Seat, filters: Filters, order: str = "imported", after: int = 0) -> int | None:
     """The id of a scan that nobody else holds. Asking again gives another, to fetch ahead.
 
-    Scans that are not open stay in their filter once seen, so those go by id, from `after` on.
+    Where scans stay in their filter once they are seen, they go by id, from `after` on.
     """
     seat.require_unarchived()
-    state = filters.get("state", State.LABELLED if filters.keys() & ABOUT_LABELS else State.OPEN)
-    scans = filtered(seat.listed_scans(), {**filters, "state": state})
-    if state != State.OPEN:
+    if not _drains(filters):
+        scans = filtered(seat.listed_scans(), filters)
         return _lease_first([scans.filter(pk__gt=after).order_by("pk")], seat)
-    candidates = list(_in_order(_new_to(seat, scans), order))
+    candidates = list(_in_order(to_do(seat, filters), order))
     # Only among real work: gold scans left over at the end would give themselves away.
     if _gold_due(seat, filters, 1) and any(_free(each).exists() for each in candidates):
         candidates.insert(0, _gold(seat))
@@ -48,30 +48,50 @@ def lease_next(seat: Seat, filters: Filters, order: str = "imported", after: int
 def lease_screenful(
     seat: Seat, filters: Filters, size: int, after: int = 0
 ) -> tuple[int, list[Scan]]:
-    """A design's id, and open scans that it is suggested for, the doubtful first.
+    """A design's id, and scans to confirm as that design, the doubtful first.
 
     The design is the first, by id from `after` on and then round again, that has any left.
     """
     seat.require_unarchived()
-    scans = _new_to(seat, _for_grids(seat, filters)).order_by("suggested_id", "probability")
+    scans = _for_grids(seat, filters).order_by("offered", "probability")
     for start in dict.fromkeys([after, 0]):
         while (
             design := _free(scans)
-            .filter(suggested__gte=start)
-            .values_list("suggested", flat=True)
+            .filter(offered__gte=start)
+            .values_list("offered", flat=True)
             .first()
         ):
             due = _gold_due(seat, filters, size)
             gold = _lease(_gold(seat).filter(suggested=design), seat, due) if due else []
-            if leased := gold + _lease(scans.filter(suggested=design), seat, size - len(gold)):
-                return design, list(Scan.objects.filter(pk__in=leased).order_by("probability"))
+            if leased := gold + _lease(scans.filter(offered=design), seat, size - len(gold)):
+                found = Scan.objects.filter(pk__in=leased)
+                return design, sorted(
+                    found, key=lambda scan: (scan.suggested_id == design, scan.probability or 0)
+                )
     return 0, []
 
 
-def open_by_design(seat: Seat) -> list[tuple[int, int]]:
-    """Design ids, and how many open scans each is suggested for."""
-    scans = seat.dataset.scans.filter(state=State.OPEN, suggested__isnull=False)
-    return list(scans.values_list("suggested").annotate(Count("pk")).order_by())
+def waiting_by_design(seat: Seat, filters: Filters) -> dict[int, int]:
+    """For each design's id, how many scans wait in its grids."""
+    scans = _for_grids(seat, filters).filter(offered__isnull=False)
+    return dict(scans.values_list("offered").annotate(Count("pk")).order_by())
+
+
+def to_do(seat: Seat, filters: Filters) -> QuerySet[Scan]:
+    """The scans of a filter that still wait for this person.
+
+    A pile's scans wait, whatever their label, until somebody labels them after the pile was made.
+    """
+    if "pile" not in filters:
+        state = filters.get("state", State.OPEN)
+        return _new_to(seat, filtered(seat.listed_scans(), {**filters, "state": state}))
+    made = Subquery(Pile.objects.filter(pk=filters["pile"]).values("created"))
+    given = uncancelled().filter(scan=OuterRef("pk"), user__isnull=False, is_trial=False)
+    is_open = Q(state=State.OPEN)
+    return filtered(seat.listed_scans(), filters).filter(
+        (is_open & ~Exists(given.filter(user=seat.user)))
+        | (~is_open & ~Exists(given.filter(created__gte=made)))
+    )
 
 
 def hold(seat: Seat, scan_ids: list[int]) -> None:
@@ -96,8 +116,22 @@ def _gold(seat: Seat) -> QuerySet[Scan]:
     return _new_to(seat, gold).order_by("pk")
 
 
+def _drains(filters: Filters) -> bool:
+    """Whether a scan leaves this queue by being labelled."""
+    state = filters.get("state", None if filters.keys() & ABOUT_LABELS else State.OPEN)
+    return "pile" in filters or state in (State.OPEN, State.AUTOMATIC)
+
+
 def _for_grids(seat: Seat, filters: Filters) -> QuerySet[Scan]:
-    return filtered(seat.listed_scans(), {**filters, "state": State.OPEN}).filter(is_odd=False)
+    """With the design that each is `offered` as: its label's, or else the suggested one."""
+    if "pile" in filters:
+        scans = to_do(seat, filters).exclude(state=State.CONFLICT)
+        offered: Combinable = Case(When(label=None, then="suggested"), default="design")
+    elif filters.get("state") == State.AUTOMATIC:
+        scans, offered = to_do(seat, filters), F("design")
+    else:
+        scans, offered = to_do(seat, {**filters, "state": State.OPEN}), F("suggested")
+    return scans.filter(is_odd=False).annotate(offered=offered)
 
 
 def _new_to(seat: Seat, scans: QuerySet[Scan]) -> QuerySet[Scan]:

@@ -26,7 +26,8 @@ def restore(scans: QuerySet[Scan]) -> int:
                 group.filter(label=None, opinions_wanted__gt=1).values_list("pk", flat=True)
             )
             restored += group.filter(label=None).update(state=State.OPEN)
-            restored += group.exclude(label=None).update(state=State.LABELLED)
+            restored += group.filter(label__checked=True).update(state=State.LABELLED)
+            restored += group.filter(label__checked=False).update(state=State.AUTOMATIC)
             _settle_again(Scan.objects.filter(pk__in=undecided))
     return restored
 

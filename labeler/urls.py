@@ -27,6 +27,7 @@ _of_a_dataset = [
     path("scans/move/", queues.move, name="move"),
     path("next/", queues.next_scan, name="next"),
     path("grid/", queues.Grid.as_view(), name="grid"),
+    path("piles/<int:pk>/", queues.pile, name="pile"),
     path("leases/", queues.release, name="leases"),
     path("steps/<uuid:step>/", labels.Step.as_view(), name="step"),
     path("revert/", labels.Revert.as_view(), name="revert"),

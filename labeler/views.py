@@ -7,10 +7,12 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
+from rest_framework.generics import get_object_or_404
 
 from idcurate.core.models import Role, User
 from idcurate.core.web import user_of
 from labeler import access, datasets, team
+from labeler.models import Pile
 from prado.explorer import leading_digits
 from prado.models import Design
 
@@ -34,6 +36,7 @@ def dataset_page(
     context = {
         "seat": seat,
         "dataset": seat.dataset,
+        "pile": _pile(seat, request.GET.get("pile")),
         "has_catalog": Design.objects.exists,
         "leading_digits": leading_digits,
         "targets": access.visible_to(seat.user, Role.ADMIN)
@@ -41,6 +44,10 @@ def dataset_page(
         .exclude(name=name),
     }
     return render(request, template, context)
+
+
+def _pile(seat: access.Seat, pk: str | None) -> Pile | None:
+    return get_object_or_404(seat.dataset.piles, pk=pk) if pk else None
 
 
 def page(route: str, name: str, role: Role = Role.ANNOTATOR) -> URLPattern:

@@ -25,7 +25,8 @@ SETTINGS = ["name", "overlap", "gold_share", "archived"]
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
     scans = serializers.IntegerField(read_only=True)
     suggested = serializers.IntegerField(read_only=True)
-    labelled = serializers.IntegerField(read_only=True)
+    labelled = serializers.IntegerField(read_only=True, help_text="With a checked label")
+    automatic = serializers.IntegerField(read_only=True, help_text="With an automatic label")
     conflicts = serializers.IntegerField(read_only=True)
     excluded = serializers.IntegerField(read_only=True)
 

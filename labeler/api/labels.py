@@ -58,6 +58,7 @@ class StepOutcomeSerializer(serializers.Serializer[None]):
 
 class HistorySerializer(LabelledSerializer):
     person = serializers.CharField(allow_null=True)
+    automatic = serializers.BooleanField()
     created = serializers.DateTimeField()
     action = serializers.CharField()
     before = serializers.CharField(allow_null=True)

@@ -1,5 +1,6 @@
 """Endpoints that take a filter: list scans, lease them, or change them all."""
 
+from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -55,6 +56,12 @@ class WaitingSerializer(CountsSerializer):
     position = serializers.IntegerField()
 
 
+class PileSerializer(CountsSerializer):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    left = serializers.IntegerField(help_text="Those that still wait for the caller")
+
+
 class MoveSerializer(serializers.Serializer[None]):
     to = serializers.CharField()
 
@@ -105,10 +112,11 @@ def next_scan(request: Request, name: str) -> Response:
 
 
 class Grid(APIView):
-    @extend_schema(responses=WaitingSerializer(many=True))
+    @extend_schema(parameters=[FilterSerializer], responses=WaitingSerializer(many=True))
     def get(self, request: Request, name: str) -> Response:
-        """The designs that open scans wait under."""
-        waiting = dict(queue.open_by_design(seat_in(user_of(request), name)))
+        """The designs that scans wait under."""
+        seat = seat_in(user_of(request), name)
+        waiting = queue.waiting_by_design(seat, validated(FilterSerializer, request.GET, request))
         designs = Design.objects.order_by("key").values_list("pk", "code")
         return Response(
             [
@@ -122,7 +130,7 @@ class Grid(APIView):
         parameters=[ScreenfulSerializer], request=None, responses={200: GridSerializer, 204: None}
     )
     def post(self, request: Request, name: str) -> Response:
-        """Lease a screenful of scans that share a suggested design."""
+        """Lease a screenful of scans that share a suggested design, or a label to confirm."""
         seat = seat_in(user_of(request), name)
         asked = validated(ScreenfulSerializer, request.GET, request)
         size, after = asked.pop("size"), asked.pop("after")
@@ -133,6 +141,15 @@ class Grid(APIView):
         return Response(
             {"design": design, "position": design_id, "scans": representation.brief(seat, scans)}
         )
+
+
+@extend_schema(responses=PileSerializer)
+@api_view(["GET"])
+def pile(request: Request, name: str, pk: int) -> Response:
+    seat = seat_in(user_of(request), name)
+    title = get_object_or_404(seat.dataset.piles, pk=pk).title
+    scans, left = filtered(seat.listed_scans(), {"pile": pk}), queue.to_do(seat, {"pile": pk})
+    return Response({"id": pk, "title": title, "scans": scans.count(), "left": left.count()})
 
 
 @extend_schema(responses={204: None})

@@ -39,10 +39,10 @@ def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
     )
     codes: dict[int | None, str] = dict(designs.values_list("pk", "code"))
     held = Label.objects.filter(pk__in=[scan.label_id for scan in scans if scan.label_id])
-    labels = {pk: rest for pk, *rest in held.values_list("pk", "family", "kind", "side")}
+    labels = {pk: rest for pk, *rest in held.values_list("pk", "family", "kind", "side", "checked")}
 
     def describe(scan: Scan) -> Json:
-        family, kind, side = labels.get(scan.label_id or 0, ("", None, scan.side))
+        family, kind, side, checked = labels.get(scan.label_id or 0, ("", None, scan.side, True))
         return {
             "id": scan.pk,
             "version": scan.version,
@@ -53,6 +53,7 @@ def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
             "straightened": scan.quad and url("scan-straightened", scan.pk),
             "label": codes.get(scan.design_id) or family or kind,
             "side": side,
+            "automatic": not checked,
             "suggested": codes.get(scan.suggested_id),
             "suggested_side": scan.suggested_side,
             "probability": scan.probability,

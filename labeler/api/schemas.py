@@ -40,6 +40,7 @@ class BriefScanSerializer(LabelledSerializer):
     id = serializers.IntegerField()
     version = serializers.IntegerField()
     state = serializers.CharField(help_text=", ".join(State.values))
+    automatic = serializers.BooleanField(help_text="Whether the label is an automatic one")
     file = serializers.CharField()
     page = serializers.IntegerField()
     image = serializers.CharField()

@@ -25,7 +25,9 @@ class Split(models.TextChoices):
 class State(models.TextChoices):
     OPEN = "open"
     CONFLICT = "conflict"
+    # With a checked label; an automatic one is a state of its own.
     LABELLED = "labelled"
+    AUTOMATIC = "automatic"
     EXCLUDED = "excluded"
 
 

@@ -10,8 +10,9 @@ export async function watchCounts(api) {
     const counts = await get(api).catch(showProblem);
     watching = counts?.suggested < counts?.scans;
     if (!counts) return;
-    for (const name of ["scans", "suggested", "labelled"]) byId(`count-${name}`).textContent = count(counts[name]);
+    for (const name of ["scans", "suggested", "labelled", "automatic"]) byId(`count-${name}`).textContent = count(counts[name]);
     for (const name of ["suggested", "labelled"]) byId(`share-${name}`).value = counts[name] / (counts.scans || 1);
+    byId("automatic").hidden = !counts.automatic;
     byId("no-scans").hidden = counts.scans + counts.excluded > 0;
   }
 }

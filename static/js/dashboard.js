@@ -10,12 +10,14 @@ function duration(hours) {
 }
 
 function draw([counts, { labels_by_hour: hours, labels_per_hour: pace, classes, methods }]) {
-  const left = counts.scans - counts.labelled;
+  const left = counts.scans - counts.labelled - counts.automatic;
   byId("pace").textContent = pace ? count(Math.round(pace)) : "–";
   byId("time-left").textContent = !left && counts.scans ? "Done" : pace ? duration(left / pace) : "–";
   byId("hours").replaceChildren(columns(hours, (labels, index) => `${count(labels)} labels, ${hours.length - index} h ago`, `${hours.length} hours ago`, "now"));
   const link = (label) => element("a", { href: `${page}scans/?${new URLSearchParams({ label })}` }, label);
-  byId("classes").replaceChildren(rows(classes.map(({ label, scans }) => [link(label), scans / classes[0].scans, count(scans)]), "No scan has a design yet."));
+  const size = ({ scans, automatic }) => scans + automatic;
+  const sizes = ({ scans, automatic }) => count(scans) + (automatic ? ` + ${count(automatic)} automatic` : "");
+  byId("classes").replaceChildren(rows(classes.map((each) => [link(each.label), size(each) / size(classes[0]), sizes(each)]), "No scan has a design yet."));
   byId("methods").replaceChildren(rows(methods.map(({ method, hits, scans }) => [method, hits / scans, ratio(hits, scans)]), "Nothing to compare yet."));
 }
 

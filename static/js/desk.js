@@ -1,10 +1,13 @@
 // What the labeler and the grid share: keys, the guard against double presses, and the tally.
 import { call, get } from "./api.js";
-import { byId, count, element, isSecondClick, pause, showProblem } from "./dom.js";
+import { byId, count, element, isSecondClick, joined, pause, show, showProblem } from "./dom.js";
+import { filterOf } from "./filter.js";
 
 // Nobody has looked at a scan this soon after it appeared: the key was meant for the last one.
 const DOUBLE_PRESS_MS = 200;
 const COUNTS_EVERY_MS = 10000;
+
+export const filter = filterOf(new URLSearchParams(location.search));
 
 let shownAt = 0;
 export const markShown = () => (shownAt = performance.now());
@@ -50,8 +53,10 @@ export function bindCommands(commands, isBusy, onOtherKey) {
   }
 }
 
+/** How far the work is: on the page's pile if it has one, else on the dataset. */
 export class Tally {
-  counts = { scans: 0, labelled: 0 };
+  #counts = { scans: 0, labelled: 0, automatic: 0 };
+  #pile = byId("pile")?.dataset.api;
 
   constructor(api, outbox) {
     this.api = api;
@@ -61,17 +66,31 @@ export class Tally {
 
   async refresh() {
     await this.outbox.send();
-    this.counts = await get(this.api).catch(() => this.counts);
-    this.add(0);
+    const fresh = await get(this.#pile ?? this.api).catch(() => null);
+    if (fresh) this.#counts = this.#pile ? { scans: fresh.scans, labelled: fresh.scans - fresh.left, automatic: 0 } : fresh;
+    this.add([]);
   }
 
-  add(labels) {
-    const { scans } = this.counts;
-    const labelled = (this.counts.labelled += labels);
-    byId("progress").value = labelled / (scans || 1);
-    byId("tally").textContent = `${count(labelled)} of ${count(scans)} labelled`;
-    byId("left").textContent = scans > labelled ? `${count(scans - labelled)} still without a label.` : scans ? "Every scan has a label." : "This dataset has no scans yet.";
+  /** `scans` are as they were before they were labelled. With `by` at -1, that is undone. */
+  add(scans, by = 1) {
+    const counts = this.#counts;
+    counts.labelled += by * scans.filter(({ label, automatic }) => this.#pile || !label || automatic).length;
+    if (!this.#pile) counts.automatic -= by * scans.filter(({ automatic }) => automatic).length;
+    const [labelled, automatic] = [Math.min(counts.labelled, counts.scans), counts.automatic];
+    const left = counts.scans - labelled - automatic;
+    byId("progress").value = labelled / (counts.scans || 1);
+    byId("tally").textContent = joined(`${count(labelled)} of ${count(counts.scans)} ${this.#pile ? "done" : "labelled"}`, automatic > 0 && `${count(automatic)} automatic`);
+    byId("check-automatic").hidden = automatic <= 0 || filter.get("state") === "automatic";
+    if (this.#pile) byId("left").textContent = left > 0 ? `${count(left)} of this pile still to do.` : "This pile is done.";
+    else byId("left").textContent = left > 0 ? `${count(left)} still without a label.` : counts.scans ? "Every scan has a label." : "This dataset has no scans yet.";
   }
+}
+
+/** Names the page's filter, and carries it over to the other way of labelling. */
+export function showFilter() {
+  const named = [...filter].filter(([name, value]) => name !== "pile" && value !== "included");
+  show(byId("filter"), joined(...named.map(([name, value]) => `${name.replace("_", " ")}: ${value}`)));
+  for (const link of document.querySelectorAll("[data-keeps-filter]")) link.search = filter;
 }
 
 /** Hands back what this user holds, which includes what was skipped. */

@@ -1,6 +1,6 @@
 // Confirm a screenful of scans that share a suggested design with one key.
 import { call, get } from "./api.js";
-import { bindCommands, bindToUrl, markShown, patiently, releaseLeases, releaseOnLeaving, showOnly, Tally, wasSeen } from "./desk.js";
+import { bindCommands, bindToUrl, filter, markShown, patiently, releaseLeases, releaseOnLeaving, showFilter, showOnly, Tally, wasSeen } from "./desk.js";
 import { byId, count, element, fileName, joined, percent, showProblem } from "./dom.js";
 import { sidesOf } from "./explorer.js";
 import { newStep, Outbox } from "./outbox.js";
@@ -55,7 +55,7 @@ function draw() {
   grid.replaceChildren(
     ...scans.map((scan, index) => {
       const hooks = { click: () => (moveTo(index), toggle(), document.activeElement.blur()), pointermove: () => cursor !== index && moveTo(index) };
-      scan.cell = element("button", { class: "cell", "aria-pressed": Boolean(scan.isOdd), tabindex: -1, ...hooks }, scan.picture, element("span", {}, percent(scan.probability)));
+      scan.cell = element("button", { class: "cell", "aria-pressed": Boolean(scan.isOdd), tabindex: -1, ...hooks }, scan.picture, element("span", { class: "clipped" }, doubt(scan, design)));
       seeing.observe(scan.cell);
       return scan.cell;
     }),
@@ -63,6 +63,12 @@ function draw() {
   fit();
   moveTo(0);
   drawButton();
+}
+
+/** A labelled scan is offered as its label, which the methods may doubt. */
+function doubt({ suggested, probability }, design) {
+  if (probability === null) return "no suggestion";
+  return suggested === design.code ? percent(probability) : `${suggested ?? "unknown"}?`;
 }
 
 /** The fewest columns, and so the largest pictures, at which all of them are on screen. */
@@ -99,12 +105,12 @@ function confirmScreen() {
   const odd = screen.scans.filter(({ isOdd, picture }) => isOdd || !picture.naturalWidth);
   const unseen = screen.scans.filter((scan) => !confirmed.includes(scan) && !odd.includes(scan));
   const [url, label] = [`${api}steps/${newStep()}/`, screen.design.code];
-  const labels = confirmed.map(({ id, version, side, suggested_side }) => ({ id, version, label, shown: label, side: side || suggested_side }));
+  const labels = confirmed.map(({ id, version, side, suggested, suggested_side }) => ({ id, version, label, shown: suggested, side: side || (suggested === label ? suggested_side : "") }));
   outbox.add("PUT", url, { labels, odd: odd.map(({ id }) => id) });
-  steps.push({ url, labelled: labels.length, screen: { ...screen, scans: [...screen.scans.filter((scan) => !unseen.includes(scan))] } });
+  steps.push({ url, confirmed, screen: { ...screen, scans: [...screen.scans.filter((scan) => !unseen.includes(scan))] } });
   steps.splice(0, steps.length - 5);
   if (unseen.length) upcoming.unshift({ ...screen, scans: unseen });
-  tally.add(labels.length);
+  tally.add(confirmed);
   showProblem(null);
   return forward();
 }
@@ -113,7 +119,7 @@ function undo() {
   const step = steps.pop();
   if (!step?.screen.scans.length) return;
   outbox.add("DELETE", step.url);
-  tally.add(-step.labelled);
+  tally.add(step.confirmed, -1);
   if (screen) upcoming.unshift(screen);
   screen = step.screen;
   draw();
@@ -149,12 +155,13 @@ bindCommands(
   () => moving,
 );
 bindToUrl(byId("size"));
+showFilter();
 releaseOnLeaving(api);
 addEventListener("resize", fit);
 
 await outbox.send();
 tally.refresh();
-get(`${api}grid/`).then((waiting) => {
+get(`${api}grid/?${filter}`).then((waiting) => {
   byId("after").append(...waiting.map(({ label, position: value, scans }) => new Option(`${label} (${count(scans)})`, value)));
   bindToUrl(byId("after"));
 }, showProblem);

@@ -1,6 +1,7 @@
 // Browse a dataset by a filter that is kept in the URL, and act on all that it selects.
 import { call, get } from "./api.js";
 import { byId, count, element, fileName, labelName, percent, showProblem } from "./dom.js";
+import { fitsGrids } from "./filter.js";
 import { gallery, tile } from "./gallery.js";
 import { JobBox } from "./job.js";
 
@@ -10,6 +11,7 @@ let query = new URLSearchParams(location.search);
 let selected = 0;
 
 function verdict(scan) {
+  if (scan.automatic) return element("span", { class: "clipped" }, `${labelName(scan.label)} (automatic)`);
   if (scan.label) return element("strong", { class: "checked clipped" }, `✓ ${labelName(scan.label)}`);
   if (scan.state === "conflict") return element("span", {}, "People disagree");
   const guess = scan.suggested ? `${scan.suggested}? ${percent(scan.probability)}` : "Unknown design";
@@ -27,7 +29,7 @@ async function show() {
   byId("actions").inert = true;
   byId("as-queue").href = `${page}label/?${new URLSearchParams({ state: "included", ...Object.fromEntries(query) })}`;
   byId("as-grid").href = `${page}grid/?${query}`;
-  byId("as-grid").hidden = (query.get("state") ?? "open") !== "open" || ["label", "person", "since", "until"].some((name) => query.has(name));
+  byId("as-grid").hidden = !fitsGrids(query);
   const [{ scans }] = await Promise.all([get(`${api}scans/count/?${query}`), load(`${api}scans/?brief=true&limit=40&${query}`, "No scans to show.")]);
   if (asked !== query) return;
   selected = scans;

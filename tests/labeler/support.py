@@ -16,17 +16,34 @@ def patch(client, scan, **body):
     return client.patch(f"/api/v1/scans/{scan}/", body, format="json")
 
 
-def step(client, labels, url=None, **more):
+def step(client, labels, url=None, version=0, **more):
     """Labels by scan id, as one key press. Returns its URL and the answer."""
     url = url or f"{HEAP}steps/{uuid.uuid4()}/"
     body = {
-        "labels": [{"id": scan, "label": label, "version": 0} for scan, label in labels.items()]
+        "labels": [
+            {"id": scan, "label": label, "version": version} for scan, label in labels.items()
+        ]
     }
     return url, client.put(url, {**body, **more}, format="json").json()
 
 
 def listed(client, query=""):
     return [scan["id"] for scan in client.get(f"{HEAP}scans/?{query}").json()["results"]]
+
+
+def drain(client, query=""):
+    found = []
+    while (answer := client.post(f"{NEXT}?{query}&after={found[-1] if found else 0}")).data:
+        found.append(answer.json()["id"])
+    return found
+
+
+def screenful(client, query=""):
+    answer = client.post(f"{HEAP}grid/?{query}")
+    return answer.data and (
+        answer.json()["design"]["code"],
+        [s["id"] for s in answer.json()["scans"]],
+    )
 
 
 def outcomes():

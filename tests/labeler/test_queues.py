@@ -1,7 +1,7 @@
 import pytest
 
 from labeler.models import Label, Scan
-from tests.labeler.support import HEAP, NEXT, outcomes, put, step, suggest
+from tests.labeler.support import HEAP, NEXT, drain, outcomes, put, screenful, step, suggest
 from tests.support import import_pictures
 
 
@@ -15,21 +15,6 @@ def suggested(dataset, tmp_path):
     for scan, (code, probability) in zip(ids[1:], guesses, strict=True):
         suggest(scan, probability, matcher=code)
     return ids
-
-
-def drain(client, query=""):
-    found = []
-    while (answer := client.post(f"{NEXT}?{query}&after={found[-1] if found else 0}")).data:
-        found.append(answer.json()["id"])
-    return found
-
-
-def screenful(client, query=""):
-    answer = client.post(f"{HEAP}grid/?{query}")
-    return answer.data and (
-        answer.json()["design"]["code"],
-        [s["id"] for s in answer.json()["scans"]],
-    )
 
 
 @pytest.mark.parametrize(

@@ -150,7 +150,10 @@ def test_the_dashboard_counts_pace_classes_and_hits(scans, annotator):
     figures = annotator.get(f"{HEAP}dashboard/").json()
     assert figures["labels_by_hour"][-3:] == [0, 1, 2]
     assert figures["labels_per_hour"] == pytest.approx(60, rel=0.2)
-    assert figures["classes"] == [{"label": "card", "scans": 2}, {"label": "visa", "scans": 1}]
+    assert figures["classes"] == [
+        {"label": "card", "scans": 2, "automatic": 0},
+        {"label": "visa", "scans": 1, "automatic": 0},
+    ]
     assert figures["methods"] == [
         {"method": name, "scans": 2, "hits": 1} for name in ("cnn", "matcher")
     ]

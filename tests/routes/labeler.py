@@ -21,6 +21,7 @@ ROUTES = {
     "api:exclusion": ("dataset", {"put": REVIEWER, "delete": REVIEWER}),
     "api:move": ("dataset", {"post": ADMIN}),
     "api:grid": ("dataset", {"get": ANNOTATOR, "post": ANNOTATOR}),
+    "api:pile": ("dataset pile", {"get": ANNOTATOR}),
     "api:step": ("dataset upload", {"put": ANNOTATOR, "delete": ANNOTATOR}),
     "api:revert": ("dataset", {"get": REVIEWER, "post": REVIEWER}),
     "api:dashboard": ("dataset", {"get": ANNOTATOR}),
@@ -64,3 +65,7 @@ ROUTES = {
     "api:scan-pair": ("scan", {"put": ANNOTATOR, "delete": ANNOTATOR}),
     "api:scan-reference": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
 }
+
+
+def add_things(things):
+    things["pile"] = things["dataset"].piles.create(title="Doubtful")

@@ -24,11 +24,11 @@ export async function editDetails(api, scan, focus, onSave) {
 
 function drawHistory(entries) {
   const name = (label) => labelName(label) ?? "no label";
-  const line = ({ person, created, action, label, before, after, shown }) =>
+  const line = ({ person, automatic, created, action, label, before, after, shown }) =>
     element(
       "li",
       {},
-      element("div", {}, `${person ?? "A file"} ${action} ${name(label)}`, element("span", { class: "quiet" }, `${when(created)} · ${name(before)} → ${name(after)}${shown ? ` · suggested: ${shown}` : ""}`)),
+      element("div", {}, `${person ?? (automatic ? "Automatic labelling" : "A file")} ${action} ${name(label)}`, element("span", { class: "quiet" }, `${when(created)} · ${name(before)} → ${name(after)}${shown ? ` · suggested: ${shown}` : ""}`)),
     );
   byId("history").replaceChildren(...entries.map(line));
 }

@@ -1,8 +1,9 @@
 // What the labeler's keys and buttons do.
 import { API, call, get } from "../api.js";
-import { bindCommands, bindToUrl, markShown, patiently, releaseLeases, releaseOnLeaving, showOnly, Tally, wasSeen } from "../desk.js";
+import { bindCommands, bindToUrl, filter, markShown, patiently, releaseLeases, releaseOnLeaving, showFilter, showOnly, Tally, wasSeen } from "../desk.js";
 import { byId, pause, show, showProblem } from "../dom.js";
 import { Explorer } from "../explorer.js";
+import { fitsGrids } from "../filter.js";
 import { newStep, Outbox } from "../outbox.js";
 import { Choices, isSuggested } from "./choices.js";
 import { editDetails } from "./details.js";
@@ -47,8 +48,9 @@ function redraw() {
   const scan = queue.current;
   if (scan) stage.drawScan(scan, { onCorners: (quad) => edit({ quad, unframed: false }), onPair: (other) => togglePair(other).catch(showProblem) });
   if (!byId("gold")) return;
-  show(byId("promote"), scan?.label && scan.quad && (scan.promoted ? "Stop using as a reference" : "Use as a reference"));
-  show(byId("gold"), scan?.label && (scan.gold ? "Stop using as gold" : "Make it gold"));
+  const checked = scan?.label && !scan.automatic;
+  show(byId("promote"), checked && scan.quad && (scan.promoted ? "Stop using as a reference" : "Use as a reference"));
+  show(byId("gold"), checked && (scan.gold ? "Stop using as gold" : "Make it gold"));
 }
 
 async function forward() {
@@ -64,10 +66,10 @@ function decide(chosen) {
   const url = `${api}steps/${newStep()}/`;
   const label = { label: chosen.label, side: choices.sideFor(chosen) };
   outbox.add("PUT", url, { labels: [{ id: scan.id, version: scan.version, shown: scan.suggestions[0]?.label, ...label }] });
-  steps.push({ url, scan, before: { label: scan.label, side: scan.side, chosen: scan.chosen } });
+  steps.push({ url, scan, before: { label: scan.label, side: scan.side, automatic: scan.automatic, chosen: scan.chosen } });
   steps.splice(0, steps.length - 30);
-  tally.add(scan.label ? 0 : 1);
-  Object.assign(scan, label, { chosen });
+  tally.add([scan]);
+  Object.assign(scan, label, { chosen, automatic: false });
   showProblem(null);
   return forward();
 }
@@ -76,7 +78,7 @@ function undo() {
   if (!steps.length) return;
   const { url, scan, before } = steps.pop();
   outbox.add("DELETE", url);
-  tally.add(before.label ? 0 : -1);
+  tally.add([before], -1);
   queue.returnTo(Object.assign(scan, before));
   showCurrent();
 }
@@ -178,6 +180,8 @@ bindCommands(
 );
 holdBack(byId("search").dataset.digits, (digit) => choices.startSearch(digit));
 bindToUrl(byId("order"));
+showFilter();
+byId("to-grid").hidden = !fitsGrids(filter);
 releaseOnLeaving(api);
 
 await outbox.send();

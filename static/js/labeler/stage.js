@@ -48,7 +48,7 @@ export function drawScan(scan, { onCorners, onPair }) {
   byId("file").title = scan.file;
   const marks = [scan.for_testing && "kept for testing", scan.gold && "gold", scan.promoted && "a reference", scan.state === "excluded" && "excluded", scan.note && "has a note", ...scan.tags];
   byId("marks").replaceChildren(
-    scan.label ? element("span", { class: "chip" }, `Labelled ${joined(labelName(scan.label), scan.side)}`) : "",
+    scan.label ? element("span", { class: scan.automatic ? "chip warning" : "chip" }, `${scan.automatic ? "Automatic label" : "Labelled"} ${joined(labelName(scan.label), scan.side)}`) : "",
     ...marks.filter(Boolean).map((mark) => element("span", { class: "chip warning" }, mark)),
   );
   byId("partners").hidden = !scan.partners.length;

@@ -1,0 +1,11 @@
+// A filter of scans, as the pages keep it in their URLs.
+const NOT_FILTERS = ["order", "size", "after", "scan"];
+const ABOUT_LABELS = ["label", "person", "since", "until"];
+
+export const filterOf = (query) => new URLSearchParams([...query].filter(([name, value]) => value && !NOT_FILTERS.includes(name)));
+
+/** A grid needs scans that leave their filter once they are confirmed. */
+export function fitsGrids(filter) {
+  if (filter.has("pile")) return !["conflict", "excluded"].includes(filter.get("state"));
+  return filter.get("state") === "automatic" || (["open", "included", null].includes(filter.get("state")) && !ABOUT_LABELS.some((name) => filter.has(name)));
+}
