@@ -14,4 +14,5 @@ class LabelerConfig(AppConfig):
         jobs.register("move_scans", "labeler.moving.move_scans")
         jobs.register("revert", "labeler.history.revert")
         jobs.register("delete_dataset", "labeler.deleting.delete_dataset")
+        jobs.register("snapshot", "labeler.snapshots.take_job")
         jobs.register("export", "labeler.exports.targets.export_to_store")
