@@ -7,6 +7,7 @@ from idcurate.core.models import Job, User
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Source
+from prado.editing import stop_sharing
 from prado.models import Reference
 
 
@@ -19,6 +20,8 @@ def start_deleting(dataset: Dataset, user: User) -> Job:
 
 
 def delete_dataset(progress: Progress, dataset_id: int) -> dict[str, int]:
+    for reference in Reference.objects.filter(shared_by=dataset_id):
+        stop_sharing(reference)
     Reference.objects.filter(private_to=dataset_id).delete()
     sources = list(Source.objects.filter(dataset=dataset_id).values_list("pk", flat=True))
     for group in batched(progress.track("Deleting scans", sources, len(sources)), 100):

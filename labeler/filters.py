@@ -25,6 +25,8 @@ FLAGS = {
     "odd": Q(is_odd=True),
     "noted": NOTED,
     "gold": Q(is_gold=True),
+    "reference": Q(promoted_to__isnull=False),
+    "shared": Q(promoted_to__shared_by__isnull=False),
 }
 INCLUDED = "included"
 

@@ -1,15 +1,18 @@
-"""Turn a checked scan into a further reference of its design, for its own dataset only."""
+"""Turn a checked scan into a further reference of its design, by default for its dataset only."""
 
 import hashlib
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from idcurate.core import files
 from idcurate.core.errors import ConflictError, UsageError
 from idcurate.core.geometry import flat_view
 from idcurate.core.pictures import encode_jpeg
+from labeler.access import Seat
 from labeler.datasets import start_job
 from labeler.models import Scan
+from prado import editing
 from prado.models import REFERENCE_SIDE, Reference
 
 
@@ -38,8 +41,19 @@ def promote(scan: Scan) -> None:
     start_job("suggest", scan.dataset)
 
 
+def set_shared(seat: Seat, scan: Scan, shared: bool) -> None:
+    """Let every dataset use the scan's reference, and every user see it; or take that back."""
+    if not (seat.is_admin and seat.user.is_staff):
+        raise PermissionDenied("Only staff who administer the dataset may share its scans.")
+    if scan.promoted_to:
+        (editing.share if shared else editing.stop_sharing)(scan.promoted_to)
+    elif shared:
+        raise UsageError("Only a scan that is used as a reference can be shared.")
+
+
 def demote(scan: Scan) -> None:
     if reference := scan.promoted_to:
+        editing.stop_sharing(reference)
         reference.delete()
         scan.promoted_to = None
         files.delete_with_caches(reference.file)

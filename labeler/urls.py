@@ -48,6 +48,7 @@ _of_a_scan = [
     path("image/", scans.image, name="scan-image"),
     path("straightened/", scans.straightened, name="scan-straightened"),
     path("reference/", scans.Promotion.as_view(), name="scan-reference"),
+    path("reference/shared/", scans.Sharing.as_view(), name="scan-sharing"),
     path("gold/", scans.Gold.as_view(), name="scan-gold"),
     path("pair/", scans.Pairing.as_view(), name="scan-pair"),
 ]

@@ -7,9 +7,8 @@ from django.contrib.admin.helpers import ActionForm
 from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
-from django.urls import URLPattern, path, reverse
-from django.utils.html import format_html
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
 
 from idcurate.core.admin import StaffAdmin, watch
 from idcurate.core.errors import ConflictError, UsageError
@@ -17,43 +16,9 @@ from idcurate.core.text import search_key
 from idcurate.core.web import user_of
 from prado import catalog, editing, health
 from prado.explorer import STATES
-from prado.models import Design, DetailPicture, Reference
+from prado.models import Design
 from prado.scraping.starting import start_scrape
 from prado.scraping.terms import TERMS
-
-
-class PictureInline(admin.TabularInline[Any, Design]):
-    """Read-only: a design's own page changes its pictures."""
-
-    image_route: str
-    readonly_fields = ["picture"]
-
-    def picture(self, picture: Model) -> str:
-        if picture.pk is None:  # the blank row that every inline renders
-            return ""
-        url = reverse(self.image_route, args=[picture.pk])
-        return format_html('<img src="{}" width="240" alt="">', url)
-
-    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return obj is not None
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
-    has_add_permission = has_delete_permission = has_change_permission
-
-
-class ReferenceInline(PictureInline):
-    model, fk_name, image_route = Reference, "design", "api:reference-image"
-    fields = ["picture", "side", "caption", "is_thumbnail"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Reference]:
-        return catalog.shared_references()
-
-
-class DetailPictureInline(PictureInline):
-    model, image_route = DetailPicture, "api:detail-image"
-    fields = ["picture", "is_feature", "section", "caption", "light", "remark"]
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -106,12 +71,27 @@ class DesignAdmin(StaffAdmin):
     list_select_related = ["merged_into"]
     search_fields = ["search_text"]
     ordering = ["key"]
-    inlines = [ReferenceInline, DetailPictureInline]
+    fields = [
+        ("code", "title"),
+        ("issuer", "issuer_name"),
+        ("category", "category_name"),
+        ("type", "type_name"),
+        ("year", "first_issued"),
+        "retired",
+    ]
     actions = ["merge", "unmerge", "retire", "restore"]
 
     def get_urls(self) -> list[URLPattern]:
         scrape = path("scrape/", self.admin_site.admin_view(self.scrape), name="scrape_prado")
-        return [scrape, *super().get_urls()]
+        explore = path("explore/", self.admin_site.admin_view(self.explore), name="explore_prado")
+        return [scrape, explore, *super().get_urls()]
+
+    def explore(self, request: HttpRequest) -> HttpResponse:
+        """The explorer, whose designs link back here with their `code`."""
+        if code := request.GET.get("code"):
+            return redirect("admin:prado_design_change", catalog.design_or_404(code).pk)
+        context = self.admin_site.each_context(request) | {"title": "Explore the catalog"}
+        return render(request, "admin/prado/explore.html", context)
 
     def scrape(self, request: HttpRequest) -> HttpResponse:
         form = ScrapeForm(request.POST if request.method == "POST" else None)
@@ -134,7 +114,7 @@ class DesignAdmin(StaffAdmin):
     has_add_permission = has_change_permission
 
     def get_readonly_fields(self, request: HttpRequest, obj: Design | None = None) -> list[str]:
-        return ["code", "merged_into", "withdrawn"] if obj else []
+        return ["code"] if obj else []
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Design], search_term: str

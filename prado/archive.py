@@ -16,8 +16,9 @@ STORED_ARCHIVE = "archives/catalog.zip"
 
 
 def write_archive(progress: Progress, file: IO[bytes]) -> dict[str, int]:
-    """Everything but the references that are private to a dataset."""
-    shared = Prefetch("own_references", shared_references(), to_attr="shared_references")
+    """Everything but the references that are a dataset's scans, which could never be taken back."""
+    own = shared_references().filter(shared_by=None)
+    shared = Prefetch("own_references", own, to_attr="shared_references")
     designs = Design.objects.order_by("pk").select_related("merged_into")
     designs = designs.prefetch_related(shared, "detail_pictures")
     counts = {"designs": 0, "references": 0, "detail_pictures": 0}

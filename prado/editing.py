@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from idcurate.core import files, hooks
 from idcurate.core.errors import ConflictError, UsageError
-from prado.catalog import announce_change, find_design
+from prado.catalog import announce_change, find_design, shared_references
 from prado.codes import checked_code
 from prado.models import Design, DetailPicture, Reference
 
@@ -64,6 +65,9 @@ def use_as_reference(picture: DetailPicture) -> None:
 @transaction.atomic
 def set_aside(reference: Reference) -> None:
     """The opposite, for example for a UV view. Importing it again does not bring it back."""
+    if reference.shared_by:  # a holder's picture must not stay on show among the unused ones
+        stop_sharing(reference)
+        return
     reference.origin.detail_pictures.create(
         sha256=reference.sha256,
         file=reference.file,
@@ -73,6 +77,23 @@ def set_aside(reference: Reference) -> None:
     )
     reference.delete()
     announce_change()
+
+
+@transaction.atomic
+def share(reference: Reference) -> None:
+    """Put a dataset's own reference into the catalog, where every user sees it."""
+    private = Reference.objects.filter(pk=reference.pk, private_to__isnull=False)
+    same = shared_references().filter(origin=reference.origin_id, sha256=reference.sha256)
+    if same.exclude(pk=reference.pk).exists():
+        raise ConflictError("The catalog has this picture already.")
+    if private.update(shared_by=F("private_to"), private_to=None, updated=timezone.now()):
+        announce_change()
+
+
+def stop_sharing(reference: Reference) -> None:
+    shared = Reference.objects.filter(pk=reference.pk, shared_by__isnull=False)
+    if shared.update(private_to=F("shared_by"), shared_by=None, updated=timezone.now()):
+        announce_change()
 
 
 def delete_picture(picture: DetailPicture) -> None:

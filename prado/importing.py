@@ -22,6 +22,7 @@ from prado.pages.saved import is_saved_page
 from prado.picture_files import PictureFile, keep
 from prado.saved_pages import read_saved
 from prado.storing import CatalogImport, Tally, publish
+from prado.unused_files import tidied_afterwards
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class _Claimed:
     file: PictureFile | str
 
 
+@tidied_afterwards()
 def import_catalog(progress: Progress, batch: Batch) -> CatalogImport:
     """Counts are of designs. Returns once the matcher can find them."""
     # Pages come first because only they can tell a saved logo from a design named "logo".

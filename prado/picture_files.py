@@ -8,8 +8,9 @@ from idcurate.core.errors import BadFileError
 from idcurate.core.pictures import Picture
 from prado.models import DetailPicture, Reference
 
+FOLDER = "references"
 # The folder marks a thumbnail even after a person has moved it among the detail pictures.
-THUMBNAILS = "references/thumbnails"
+THUMBNAILS = f"{FOLDER}/thumbnails"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ def check(data: bytes) -> None:
 def keep(data: bytes, is_thumbnail: bool) -> PictureFile:
     check(data)
     sha256 = hashlib.sha256(data).hexdigest()
-    folder = THUMBNAILS if is_thumbnail else "references"
+    folder = THUMBNAILS if is_thumbnail else FOLDER
     return PictureFile(sha256, files.write_once(folder, sha256, data))
 
 

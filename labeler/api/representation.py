@@ -120,6 +120,7 @@ def _remarks(scan: Scan) -> Json:
         "odd": scan.is_odd,
         "gold": scan.is_gold,
         "promoted": scan.promoted_to_id is not None,
+        "shared": bool(scan.promoted_to and scan.promoted_to.shared_by),
         "note": scan.note,
         "issuer": scan.document.issuer if scan.document else "",
         "year": scan.document and scan.document.year,
@@ -208,13 +209,14 @@ def _as_if_new(seat: Seat, scan: Scan) -> Json:
     answer = {"label": own and str(own), "side": own.side if own else scan.side}
     if not is_trial(seat, scan):
         return answer
-    plain = {"gold": False, "promoted": False, "for_testing": False, "odd": False, "note": ""}
+    plain = dict.fromkeys(["gold", "promoted", "shared", "for_testing", "odd"], False)
     state = State.LABELLED if own else State.OPEN
     return {
         **answer,
         **plain,
         "state": state,
         "version": int(bool(own)),
+        "note": "",
         "tags": [],
         "partners": [],
     }

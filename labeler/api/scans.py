@@ -96,6 +96,7 @@ class Switch(APIView):
     """Something that PUT turns on and DELETE turns off."""
 
     role = Role.REVIEWER
+    turns_off_when_archived = False
 
     def turn(self, seat: Seat, scan: Scan, on: bool) -> None:
         raise NotImplementedError
@@ -110,7 +111,8 @@ class Switch(APIView):
 
     def _answer(self, pk: int, on: bool) -> Response:
         seat, scan = scan_for(user_of(self.request), pk, self.role)
-        seat.require_unarchived()
+        if on or not self.turns_off_when_archived:
+            seat.require_unarchived()
         self.turn(seat, scan, on)
         return Response(representation.one(seat, pk))
 
@@ -120,6 +122,16 @@ class Promotion(Switch):
 
     def turn(self, seat: Seat, scan: Scan, on: bool) -> None:
         (promotion.promote if on else promotion.demote)(scan)
+
+
+class Sharing(Switch):
+    """Share a scan's reference with every dataset. All users can then see the holder's picture."""
+
+    role = Role.ADMIN
+    turns_off_when_archived = True
+
+    def turn(self, seat: Seat, scan: Scan, on: bool) -> None:
+        promotion.set_shared(seat, scan, on)
 
 
 class Gold(Switch):

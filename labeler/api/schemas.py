@@ -63,6 +63,7 @@ class ScanSerializer(BriefScanSerializer):
     odd = serializers.BooleanField()
     gold = serializers.BooleanField()
     promoted = serializers.BooleanField()
+    shared = serializers.BooleanField(help_text="Whether its reference serves every dataset")
     note = serializers.CharField(allow_blank=True)
     tags = serializers.ListField(child=serializers.CharField())
     issuer = serializers.CharField(allow_blank=True)

@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 from idcurate.core.web import StaffWrites, jpeg_response, returns_jpeg, validated, wanted_size
 from prado import catalog, editing
 from prado.api.representation import ReferenceSerializer
-from prado.models import DetailPicture
+from prado.models import DetailPicture, Reference
 from prado.models.pictures import REFERENCE_SIDE, CatalogPicture
 
 
@@ -40,8 +40,9 @@ class ReferenceDetail(APIView):
         catalog.announce_change()
         return Response(ReferenceSerializer(reference).data)
 
-    @extend_schema(responses={204: None}, description="Keeps it among the design's pictures.")
+    @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
+        """Keeps it among the design's pictures. A shared scan goes back to its dataset instead."""
         editing.set_aside(get_object_or_404(catalog.shared_references(), pk=pk))
         return Response(status=204)
 
@@ -62,5 +63,6 @@ class UnsortedPicture(APIView):
 
 def _image(request: Request, picture: CatalogPicture) -> HttpResponse:
     response = jpeg_response(picture.picture().rgb(wanted_size(request, REFERENCE_SIDE)))
-    response["Cache-Control"] = "private, max-age=3600"
+    if not (isinstance(picture, Reference) and picture.shared_by):  # no scan is ever cached
+        response["Cache-Control"] = "private, max-age=3600"
     return response

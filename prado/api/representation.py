@@ -12,11 +12,15 @@ from prado.models import Design, DetailPicture, Reference
 
 class ReferenceSerializer(serializers.ModelSerializer[Reference]):
     image = serializers.SerializerMethodField()
+    is_scan = serializers.SerializerMethodField(help_text="A scan that its dataset shares")
 
     class Meta:
         model = Reference
-        fields = ["id", "side", "caption", "is_thumbnail", "image"]
+        fields = ["id", "side", "caption", "is_thumbnail", "is_scan", "image"]
         read_only_fields = ["caption", "is_thumbnail"]
+
+    def get_is_scan(self, reference: Reference) -> bool:
+        return reference.shared_by is not None
 
     def get_image(self, reference: Reference) -> str:
         return reverse("api:reference-image", args=[reference.pk])

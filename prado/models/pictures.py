@@ -40,6 +40,8 @@ class Reference(CatalogPicture):
     is_blank = models.BooleanField(default=False, editable=False)
     # The id of the one dataset that may see and use it; empty for the shared catalog.
     private_to = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
+    # The id of the dataset whose scan this is, while an admin shares it with all others.
+    shared_by = models.PositiveBigIntegerField(null=True, blank=True, editable=False)
     updated = models.DateTimeField(auto_now=True)
 
     class Meta:

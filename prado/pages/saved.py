@@ -2,6 +2,7 @@
 
 import email
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from urllib.parse import unquote
@@ -16,7 +17,8 @@ from prado.pages.results import Listing, Page, ParsedDesign
 
 SUFFIXES = {".html", ".htm", ".xhtml", ".mhtml", ".mht"}
 _HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|!-- saved from)", re.I)
-_MHTML = re.compile(rb"From: .?Saved by|^Content-Type: multipart/related", re.I | re.M)
+_MHTML = re.compile(rb"From: .?Saved by|(^|[\r\n])Content-Type: multipart/related", re.I)
+_LINE_END = re.compile(rb"\r*\n|\r")
 _FOLDER = re.compile(r"(\./)?(?P<folder>[^/:]*[^/:.][^/:]*)/[^/]+")
 
 
@@ -66,9 +68,17 @@ def _folders_used(soup: BeautifulSoup) -> set[str]:
     return {name for each in found if each for name in (each["folder"], unquote(each["folder"]))}
 
 
+def _as_mail(data: bytes) -> bytes:
+    """Undo what editors and text-mode transfers do to a file, which its first line shows."""
+    data = data.removeprefix(BOM_UTF8).lstrip()
+    first = _LINE_END.search(data)
+    # Otherwise it stays as it is, because some browsers write pictures as raw bytes.
+    return data.replace(first[0], b"\r\n") if first and first[0] not in (b"\r\n", b"\n") else data
+
+
 def _unpack_mhtml(data: bytes) -> tuple[bytes, str, str | None, dict[str, bytes]]:
     try:
-        parts = list(email.message_from_bytes(data).walk())
+        parts = list(email.message_from_bytes(_as_mail(data)).walk())
     except RecursionError as error:
         raise BadFileError("Its parts are nested too deep for a saved page.") from error
     page = next((part for part in parts if part.get_content_type() == "text/html"), None)

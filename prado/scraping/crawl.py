@@ -24,6 +24,7 @@ from prado.scraping.inventory import take_inventory
 from prado.scraping.site import Site, end_run, is_resuming
 from prado.scraping.terms import OTHER_WAYS
 from prado.storing import Tally, describe, publish, store_design
+from prado.unused_files import tidied_afterwards
 
 DEFAULT_DELAY = 2.0
 ISSUER_LIST = "en/search-by-document-country.html"
@@ -34,6 +35,7 @@ def scrape_job(progress: Progress, issuers: list[str]) -> dict[str, Any]:
     return {**result, "failed": len(result["failed"])}  # each is in the log
 
 
+@tidied_afterwards()
 def scrape(
     progress: Progress, issuers: Sequence[str], base_url: str, delay: float
 ) -> dict[str, Any]:

@@ -1,11 +1,15 @@
 // Browse and search the catalog, as a page or as a panel for picking a design.
 import { API, call, designApi, designUrl, get, searchUrl } from "./api.js";
-import { count, element, isSecondClick, joined, percent, showProblem, whenDropped } from "./dom.js";
+import { byId, count, element, isSecondClick, joined, percent, showProblem, whenDropped } from "./dom.js";
 import { gallery, tile } from "./gallery.js";
 
 const FACETS = { issuer: "All issuers", category: "All categories", type: "All types", year: "All years" };
 const STATES = { current: "Current", retired: "Retired", merged: "Merged", withdrawn: "Withdrawn from PRADO" };
 const PAGE = 40;
+
+// In the admin, a design's link stays in the admin.
+const inAdmin = byId("embedded")?.dataset.designPages;
+export const pageOf = (code) => (inAdmin ? `${inAdmin}?${new URLSearchParams({ code })}` : designUrl(code));
 
 /** One choice for each side that the design has a picture of, the likely side first. */
 export function sidesOf({ code, title, issuer, issuer_name, category, year, references }, likelySide) {
@@ -19,7 +23,7 @@ export function sidesOf({ code, title, issuer, issuer_name, category, year, refe
 export function designTile(design) {
   // A passport's recto is its cover, which says little.
   const [shown] = sidesOf(design, design.category === "A" ? "verso" : "recto");
-  return choiceTile("a", { href: designUrl(design.code) }, { ...shown, side: "" }, design.note);
+  return choiceTile("a", { href: pageOf(design.code) }, { ...shown, side: "" }, design.note);
 }
 
 function choiceTile(tag, attributes, { label, side, title, issuer, issuer_name, year, thumbnail }, note) {

@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from codecs import BOM_UTF8
 from email import policy
 from email.message import EmailMessage
 from urllib.parse import quote, urljoin
@@ -10,6 +11,7 @@ from benchmarks import prado_site_pages as pages
 from benchmarks.prado_site_designs import Country, Document, Feature, Side, picture
 from prado import editing
 from prado.models import Design, DetailPicture, Reference
+from prado.unused_files import tidied_afterwards
 from tests.prado.support import reasons, whole_catalog
 from tests.support import command, run_jobs, upload, write_files, zipped
 
@@ -101,6 +103,10 @@ def decomposed(files):
         {"all.zip": zipped(decomposed(complete(document_page(), "Pièce", "_fichiers")))},
         {"page.mhtml": mhtml(document_page())},
         {"all.zip": zipped({"page.mht": mhtml(document_page())})},
+        *(
+            {"page.mhtml": start + mhtml(document_page()).replace(b"\r\n", end)}
+            for start, end in [(b"", b"\n"), (b"", b"\r"), (b"", b"\r\r\n"), (BOM_UTF8, b"\r\n")]
+        ),
     ],
 )
 def test_a_saved_document_page_gives_its_design_and_nothing_else(bring, files):
@@ -124,7 +130,7 @@ def test_pages_can_be_uploaded(admin):
     "full",
     [complete(document_page()), {f"{CODE}_{n}.jpg": picture(n) for n in (RECTO, VERSO)}],
 )
-def test_a_full_picture_replaces_its_thumbnail_for_good(bring, thumbnails, full):
+def test_a_full_picture_replaces_its_thumbnail_for_good(bring, thumbnails, full, store):
     bring(thumbnails)
     assert references() == [(RECTO, "recto", True), (VERSO, "verso", True)]
     indexed = list(Reference.objects.values_list("pk", flat=True))
@@ -133,6 +139,28 @@ def test_a_full_picture_replaces_its_thumbnail_for_good(bring, thumbnails, full)
     assert not Reference.objects.filter(pk__in=indexed).exists()
     bring(thumbnails)
     assert references() == WHOLE
+    assert stored_files(store) == files_in_use()
+
+
+def stored_files(store):
+    return {
+        str(path.relative_to(store)) for path in store.glob("references/**/*") if path.is_file()
+    }
+
+
+def files_in_use():
+    return {row.file for row in [*Reference.objects.all(), *DetailPicture.objects.all()]}
+
+
+def test_unused_files_go_with_their_caches_once_no_other_import_runs(bring, store):
+    bring(complete(list_page()))
+    for reference in Reference.objects.all():
+        (store / f"{reference.file}.features").touch()
+    with tidied_afterwards():
+        bring({f"{CODE}_{RECTO}.jpg": picture(RECTO)})
+        assert len(stored_files(store)) == 5
+    kept = Reference.objects.get(number=VERSO).file
+    assert stored_files(store) == {*files_in_use(), f"{kept}.features"}
 
 
 @pytest.mark.parametrize("order", [list, reversed])

@@ -63,6 +63,7 @@ ROUTES = {
     "api:scan-image": ("scan", {"get": ANNOTATOR}),
     "api:scan-straightened": ("scan", {"get": ANNOTATOR}),
     "api:scan-pair": ("scan", {"put": ANNOTATOR, "delete": ANNOTATOR}),
+    "api:scan-sharing": ("scan", {"put": ADMIN, "delete": ADMIN}),
     "api:scan-reference": ("scan", {"put": REVIEWER, "delete": REVIEWER}),
 }
 

@@ -38,7 +38,6 @@ function allowEditing() {
     );
   };
   byId("retire").onclick = () => change("PATCH", api, { retired: !design.retired });
-  byId("unmerge").onclick = () => change("DELETE", `${api}merge/`);
 
   let targets;
   const merge = ({ label }) => {
@@ -49,7 +48,9 @@ function allowEditing() {
     targets ??= new Explorer(byId("merge-targets"), { onPick: merge });
     byId("merge-dialog").showModal();
   };
+}
 
+function allowChangingPictures() {
   const box = new JobBox(byId("import-job"));
   byId("add-picture").onchange = async ({ target }) => {
     const files = [...target.files].map((file) => ({ name: `${design.code}.jpg`, file }));
@@ -59,6 +60,9 @@ function allowEditing() {
   };
 }
 
-if (staff) allowEditing();
+// In the admin, its own form and actions change the fields.
+if (byId("edit")) allowEditing();
+if (staff) allowChangingPictures();
+byId("unmerge")?.addEventListener("click", () => change("DELETE", `${api}merge/`));
 byId("zoom").onclick = () => byId("zoom").close();
 load().catch(showProblem);

@@ -1,9 +1,9 @@
 // Draws a design's page.
-import { API, designUrl } from "../api.js";
+import { API } from "../api.js";
 import { byId, count, element, joined, show } from "../dom.js";
-import { designTile } from "../explorer.js";
+import { designTile, pageOf } from "../explorer.js";
 
-const link = (code) => element("a", { href: designUrl(code) }, code);
+const link = (code) => element("a", { href: pageOf(code) }, code);
 const facts = (fields) => element("dl", { class: "facts" }, ...fields.flatMap(([label, value]) => (value ? [element("dt", {}, label), element("dd", {}, value)] : [])));
 
 function fill(id, nodes) {
@@ -27,7 +27,7 @@ export function drawDesign(design, change) {
   show(byId("state"), joined(design.retired && "Retired: it is neither suggested nor offered, and keeps its labels.", design.withdrawn && "PRADO no longer lists it."));
   byId("alias").hidden = !design.merged_into;
   byId("merged-into").replaceChildren(link(design.merged_into ?? ""));
-  if (change) {
+  if (byId("retire")) {
     byId("retire").textContent = design.retired ? "Restore" : "Retire";
     byId("merge").hidden = byId("retire").hidden = Boolean(design.merged_into);
   }
@@ -36,7 +36,7 @@ export function drawDesign(design, change) {
     const url = `${API}references/${reference.id}/`;
     const options = ["", "recto", "verso"].map((side) => new Option(side || "side unknown", side, false, side === reference.side));
     const side = change ? element("select", { "aria-label": "Side", change: ({ target }) => change("PATCH", url, { side: target.value }) }, ...options) : reference.side;
-    return zoomable(reference.image, side, element("span", {}, joined(reference.caption, reference.is_thumbnail && "thumbnail only")), action("Set aside", "DELETE", url));
+    return zoomable(reference.image, side, element("span", {}, joined(reference.caption, reference.is_thumbnail && "thumbnail only", reference.is_scan && "a shared scan")), action(reference.is_scan ? "Stop sharing" : "Set aside", "DELETE", url));
   });
   byId("sides").replaceChildren(...(sides.length || design.merged_into ? sides : [element("p", { class: "empty" }, "It has no reference, so it cannot be suggested.")]));
 

@@ -1,7 +1,7 @@
 // What the labeler's keys and buttons do.
 import { API, call, get } from "../api.js";
 import { bindCommands, bindToUrl, filter, markShown, patiently, releaseLeases, releaseOnLeaving, showFilter, showOnly, Tally, wasSeen } from "../desk.js";
-import { byId, pause, show, showProblem } from "../dom.js";
+import { byId, onSubmit, pause, show, showProblem } from "../dom.js";
 import { Explorer } from "../explorer.js";
 import { fitsGrids } from "../filter.js";
 import { newStep, Outbox } from "../outbox.js";
@@ -51,6 +51,7 @@ function redraw() {
   const checked = scan?.label && !scan.automatic;
   show(byId("promote"), checked && scan.quad && (scan.promoted ? "Stop using as a reference" : "Use as a reference"));
   show(byId("gold"), checked && (scan.gold ? "Stop using as gold" : "Make it gold"));
+  if (byId("share")) show(byId("share"), scan?.promoted && (scan.shared ? "Stop sharing" : "Share with every dataset…"));
 }
 
 async function forward() {
@@ -113,8 +114,8 @@ function toggleUnframed() {
 async function turn(what, on, body) {
   const scan = queue.current;
   await outbox.send();
-  const { promoted, gold, partners } = await call(on ? "PUT" : "DELETE", `${API}scans/${scan.id}/${what}/`, body);
-  Object.assign(scan, { promoted, gold, partners });
+  const { promoted, shared, gold, partners } = await call(on ? "PUT" : "DELETE", `${API}scans/${scan.id}/${what}/`, body);
+  Object.assign(scan, { promoted, shared, gold, partners });
   if (scan === queue.current) showCurrent();
 }
 
@@ -172,6 +173,7 @@ bindCommands(
     zoom: { keys: ["."], text: "Zoom, as the mouse wheel does", run: stage.nextZoom },
     rotate: { keys: ["[", "]"], text: "Rotate", run: ifScan(rotate) },
     promote: { run: () => turn("reference", !queue.current.promoted) },
+    share: { run: () => (queue.current.shared ? turn("reference/shared", false) : byId("sharing").showModal()) },
     gold: { run: () => turn("gold", !queue.current.gold) },
     again: { run: () => releaseLeases(api).then(() => (queue.startOver(), forward())) },
   },
@@ -179,6 +181,7 @@ bindCommands(
   (key) => /^\p{L}$/u.test(key) && choices.startSearch(),
 );
 holdBack(byId("search").dataset.digits, (digit) => choices.startSearch(digit));
+onSubmit("sharing-form", () => (byId("sharing").close(), turn("reference/shared", true)));
 bindToUrl(byId("order"));
 showFilter();
 byId("to-grid").hidden = !fitsGrids(filter);

@@ -46,7 +46,7 @@ export function drawScan(scan, { onCorners, onPair }) {
   byId("photo").replaceChildren(scan.pictures.photo, outline(scan, onCorners));
   byId("file").textContent = joined(fileName(scan), scan.issuer, scan.year);
   byId("file").title = scan.file;
-  const marks = [scan.for_testing && "kept for testing", scan.gold && "gold", scan.promoted && "a reference", scan.state === "excluded" && "excluded", scan.note && "has a note", ...scan.tags];
+  const marks = [scan.for_testing && "kept for testing", scan.gold && "gold", scan.promoted && (scan.shared ? "a reference that all users see" : "a reference"), scan.state === "excluded" && "excluded", scan.note && "has a note", ...scan.tags];
   byId("marks").replaceChildren(
     scan.label ? element("span", { class: scan.automatic ? "chip warning" : "chip" }, `${scan.automatic ? "Automatic label" : "Labelled"} ${joined(labelName(scan.label), scan.side)}`) : "",
     ...marks.filter(Boolean).map((mark) => element("span", { class: "chip warning" }, mark)),

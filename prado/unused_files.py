@@ -1,0 +1,45 @@
+"""Discard the catalog's files that no picture has any more, such as replaced thumbnails."""
+
+import fcntl
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from prado.models import DetailPicture, Reference
+from prado.picture_files import FOLDER
+
+_PICTURE = re.compile(r"[0-9a-f]{64}")
+
+
+@contextmanager
+def tidied_afterwards() -> Iterator[None]:
+    """Around an import. Its files come before their rows, so only the last one to end tidies."""
+    with (settings.SCRATCH / "catalog-files.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        yield
+        with suppress(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _discard_unused()
+
+
+def _discard_unused() -> None:
+    # One query, or a picture that is set aside just now could be missed in both tables.
+    references, details = (
+        kind.objects.order_by().values_list("file", flat=True)
+        for kind in (Reference, DetailPicture)
+    )
+    used = set(references.union(details))
+    for folder, name in _files_under(FOLDER) if default_storage.exists(FOLDER) else ():
+        picture = _PICTURE.match(name)  # its caches have the same name, with a suffix
+        if picture and f"{folder}/{picture[0]}" not in used:
+            default_storage.delete(f"{folder}/{name}")
+
+
+def _files_under(folder: str) -> Iterator[tuple[str, str]]:
+    folders, names = default_storage.listdir(folder)
+    yield from ((folder, name) for name in names)
+    for each in folders:
+        yield from _files_under(f"{folder}/{each}")
