@@ -16,6 +16,7 @@ HOME = home.location()
 SCRATCH = HOME / "tmp"
 PRADO_URL = os.environ.get("IDCURATE_PRADO_URL", "https://www.consilium.europa.eu/prado/")
 CNN_WEIGHTS = os.environ.get("IDCURATE_CNN_WEIGHTS", "")
+PAPER_WEIGHTS = os.environ.get("IDCURATE_PAPER_WEIGHTS", "")
 
 SECRET_KEY = home.secret_key()
 ALLOWED_HOSTS = [

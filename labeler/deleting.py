@@ -8,7 +8,7 @@ from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Source
 from prado.editing import stop_sharing
-from prado.models import Reference
+from prado.models import Design, Reference
 
 
 @transaction.atomic
@@ -27,5 +27,6 @@ def delete_dataset(progress: Progress, dataset_id: int) -> dict[str, int]:
     for group in batched(progress.track("Deleting scans", sources, len(sources)), 100):
         Source.objects.filter(pk__in=group).delete()
     Dataset.objects.filter(pk=dataset_id).delete()
+    Design.objects.filter(private_to=dataset_id).delete()
     files.delete_folder(Dataset(pk=dataset_id).folder)
     return {"files": len(sources)}

@@ -1,5 +1,6 @@
 """Narrow a dataset's scans. A filter is its text in a URL, so pages, queues and jobs share it."""
 
+import re
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
 from typing import Any
@@ -14,8 +15,8 @@ from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
 from labeler.models import Document, Label, Pile, Scan, SourceName, State
 from labeler.models.scans import NOTED, UNFRAMED
-from prado.catalog import find_design
 from prado.models import Design
+from prado.models.designs import design_key
 
 FLAGS = {
     "disagree": Q(methods_disagree=True),
@@ -29,6 +30,7 @@ FLAGS = {
     "shared": Q(promoted_to__shared_by__isnull=False),
 }
 INCLUDED = "included"
+FAMILY = re.compile(r".+-.")
 
 
 class FilterSerializer(serializers.Serializer[None]):
@@ -69,16 +71,20 @@ def _state(state: str) -> Q:
     return ~Q(state=State.EXCLUDED) if state == INCLUDED else Q(state=state)
 
 
-def _design(field: str, code: str) -> Q:
-    design = find_design(code)
-    return Q(**{field: design.resolved()}) if design else Q(pk__in=[])
+def _designs(code: str) -> list[int]:
+    """Also other datasets' private designs of that code, which no scan here can have."""
+    key = design_key(code)
+    found = Design.objects.filter(Q(key=key) | Q(key__gt=f"{key}/", key__lt=f"{key}0"))
+    return [design.resolved().pk for design in found]
 
 
 def _label(label: str) -> Q:
-    if design := find_design(label):
-        return Q(design=design.resolved())
+    designs = _designs(label)
+    if designs and not FAMILY.fullmatch(label):
+        return Q(design__in=designs)
     without_design = Label.objects.filter(design=None)
-    return Q(label__in=without_design.filter(Q(kind=same_key(label)) | Q(family=label.upper())))
+    named = without_design.filter(Q(kind=same_key(label)) | Q(family=label.upper()))
+    return Q(design__in=designs) | Q(label__in=named)
 
 
 def _issuer(issuer: str) -> Q:
@@ -112,7 +118,7 @@ def _at(day: date, moment: time) -> datetime:
 CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "state": _state,
     "label": _label,
-    "suggested": lambda code: _design("suggested", code),
+    "suggested": lambda code: Q(suggested__in=_designs(code)),
     "min_probability": lambda least: Q(probability__gte=least),
     "max_probability": lambda most: Q(probability__lte=most),
     "issuer": _issuer,

@@ -12,7 +12,6 @@ from labeler.access import Seat
 from labeler.models import Label, Scan, State
 from labeler.resolution import History, histories, settle, standing
 from prado import catalog
-from prado.models import Design
 
 
 @dataclass(frozen=True)
@@ -23,15 +22,20 @@ class Decision:
     side: str = ""
 
     @classmethod
-    def parse(cls, label: str, side: str = "") -> "Decision":
+    def parse(cls, label: str, side: str = "", dataset_id: int | None = None) -> "Decision":
         """From a design's code, `noprado`, `nodocument`, or issuer and category such as FRA-A."""
         if same_key(label) in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT):
             return cls(same_key(label), side=side)
         issuer, _, category = label.strip().upper().rpartition("-")
-        family = Design.objects.filter(issuer=issuer, category=category)
-        if issuer and len(category) == 1 and not catalog.find_design(label) and family.exists():
+        family = catalog.designs_for(dataset_id).filter(issuer=issuer, category=category)
+        if (
+            issuer
+            and len(category) == 1
+            and not catalog.find_design(label, dataset_id)
+            and family.exists()
+        ):
             return cls(Label.Kind.FAMILY, family=f"{issuer}-{category}", side=side)
-        return cls(Label.Kind.DESIGN, catalog.named(label).resolved().pk, side=side)
+        return cls(Label.Kind.DESIGN, catalog.named(label, dataset_id).resolved().pk, side=side)
 
     @property
     def verdict(self) -> tuple[str, int | None, str]:

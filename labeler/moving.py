@@ -13,9 +13,12 @@ from labeler.suggestions import UNANSWERED
 
 
 def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
-    """A scan that the other dataset has already stays where it is, so that no label is lost."""
+    """A scan that the other dataset has already stays where it is, so that no label is lost.
+
+    So does one that was ever labelled with a design that only its dataset knows.
+    """
     move = Move.objects.get(pk=move_id)
-    counts = {"moved": 0, "already_there": 0}
+    counts = {"moved": 0, "already_there": 0, "private_design": 0}
     documents: dict[int, Document] = {}
     for scan_id in progress.track("Moving scans", move.scans, len(move.scans)):
         if (
@@ -23,7 +26,10 @@ def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
             .select_related("source", "document")
             .first()
         ):
-            counts["moved" if _move(scan, move.target, documents) else "already_there"] += 1
+            if scan.history.filter(origin__private_to__isnull=False).exists():
+                counts["private_design"] += 1
+            else:
+                counts["moved" if _move(scan, move.target, documents) else "already_there"] += 1
     start_job("suggest", move.target)
     return counts
 
@@ -48,6 +54,7 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
                 for tag in scan.tags.all()
             ]
         )
+        scan.history.filter(shown__private_to__isnull=False).update(shown=None)
         scan.suggestions.all().delete()  # they come from the first dataset's models
         Scan.objects.filter(pk=scan.pk).update(
             dataset=target,

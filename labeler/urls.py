@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
 from labeler import views
-from labeler.api import datasets, labels, queues, scans, team
+from labeler.api import datasets, designs, labels, queues, scans, team
 from labeler.exports import urls as exports
 
 pages = [
@@ -20,6 +20,7 @@ pages = [
 
 _of_a_dataset = [
     path("", datasets.DatasetDetail.as_view(), name="dataset"),
+    path("designs/", designs.DatasetDesigns.as_view(), name="dataset-designs"),
     path("imports/", datasets.start_import, name="dataset-imports"),
     path("scans/", queues.scan_list, name="scans"),
     path("scans/count/", queues.scan_count, name="scan-count"),
@@ -58,5 +59,10 @@ api: list[URLPattern | URLResolver] = [
     path("datasets/<str:name>/", include(_of_a_dataset)),
     path("scans/<int:pk>/", include(_of_a_scan)),
     path("designs/<str:code>/usage/", datasets.design_usage, name="design-usage"),
+    path(
+        "references/<int:pk>/private/",
+        designs.private_reference_image,
+        name="private-reference-image",
+    ),
     *exports.api,
 ]

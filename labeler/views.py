@@ -38,7 +38,7 @@ def dataset_page(
         "dataset": seat.dataset,
         "pile": _pile(seat, request.GET.get("pile")),
         "has_catalog": Design.objects.exists,
-        "leading_digits": leading_digits,
+        "leading_digits": lambda: leading_digits(seat.dataset.pk),
         "targets": access.visible_to(seat.user, Role.ADMIN)
         .filter(archived=False)
         .exclude(name=name),

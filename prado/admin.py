@@ -81,6 +81,9 @@ class DesignAdmin(StaffAdmin):
     ]
     actions = ["merge", "unmerge", "retire", "restore"]
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Design]:
+        return super().get_queryset(request).filter(private_to=None)
+
     def get_urls(self) -> list[URLPattern]:
         scrape = path("scrape/", self.admin_site.admin_view(self.scrape), name="scrape_prado")
         explore = path("explore/", self.admin_site.admin_view(self.explore), name="explore_prado")

@@ -9,8 +9,7 @@ from django.db.models import Prefetch
 from idcurate.core import files
 from idcurate.core.progress import Progress
 from prado.archive_format import FORMAT, MANIFEST, DesignEntry, member_name
-from prado.catalog import shared_references
-from prado.models import Design
+from prado.catalog import designs_for, shared_references
 
 STORED_ARCHIVE = "archives/catalog.zip"
 
@@ -19,7 +18,7 @@ def write_archive(progress: Progress, file: IO[bytes]) -> dict[str, int]:
     """Everything but the references that are a dataset's scans, which could never be taken back."""
     own = shared_references().filter(shared_by=None)
     shared = Prefetch("own_references", own, to_attr="shared_references")
-    designs = Design.objects.order_by("pk").select_related("merged_into")
+    designs = designs_for(None).order_by("pk").select_related("merged_into")
     designs = designs.prefetch_related(shared, "detail_pictures")
     counts = {"designs": 0, "references": 0, "detail_pictures": 0}
     stored_as: dict[str, str] = {}

@@ -5,8 +5,8 @@ from django.shortcuts import get_object_or_404
 
 from idcurate.core import jobs
 from idcurate.core.errors import UsageError
-from idcurate.core.text import same_key
 from prado.models import Design, Reference
+from prado.models.designs import design_key
 
 
 def references_for(dataset_id: int | None) -> QuerySet[Reference]:
@@ -26,23 +26,37 @@ def redirects() -> dict[int, int | None]:
     return {pk: None if target.retired else target.pk for pk, target in targets.items()}
 
 
-def designs_with_references() -> QuerySet[Design]:
-    return Design.objects.prefetch_related(Prefetch("references", shared_references()))
+def designs_for(dataset_id: int | None) -> QuerySet[Design]:
+    """The catalog's, and those private to this dataset."""
+    return Design.objects.filter(Q(private_to=None) | Q(private_to=dataset_id))
 
 
-def find_design(code: str) -> Design | None:
-    """It may be an alias; see `Design.resolved`."""
-    return Design.objects.filter(key=same_key(code)).first()
+def shown_references(dataset_id: int | None) -> QuerySet[Reference]:
+    """The shared ones, and those of the dataset's private designs, which have no others."""
+    if dataset_id is None:
+        return shared_references()
+    return Reference.objects.filter(Q(private_to=None) | Q(design__private_to=dataset_id))
 
 
-def named(code: str) -> Design:
-    if design := find_design(code):
+def designs_with_references(dataset_id: int | None = None) -> QuerySet[Design]:
+    references = Prefetch("references", shown_references(dataset_id))
+    return designs_for(dataset_id).prefetch_related(references)
+
+
+def find_design(code: str, dataset_id: int | None = None) -> Design | None:
+    """The dataset's own comes first. It may be an alias; see `Design.resolved`."""
+    keys = {design_key(code), design_key(code, dataset_id)}
+    return designs_for(dataset_id).filter(key__in=keys).order_by("key").last()
+
+
+def named(code: str, dataset_id: int | None = None) -> Design:
+    if design := find_design(code, dataset_id):
         return design
     raise UsageError(f"The catalog has no design '{code}'.")
 
 
 def design_or_404(code: str) -> Design:
-    return get_object_or_404(designs_with_references(), key=same_key(code))
+    return get_object_or_404(designs_with_references(), key=design_key(code))
 
 
 def announce_change() -> None:

@@ -82,6 +82,8 @@ def set_aside(reference: Reference) -> None:
 @transaction.atomic
 def share(reference: Reference) -> None:
     """Put a dataset's own reference into the catalog, where every user sees it."""
+    if reference.design.private_to:
+        raise UsageError(f"Only its dataset knows the design {reference.design}.")
     private = Reference.objects.filter(pk=reference.pk, private_to__isnull=False)
     same = shared_references().filter(origin=reference.origin_id, sha256=reference.sha256)
     if same.exclude(pk=reference.pk).exists():

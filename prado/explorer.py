@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 from django.db.models import Count, F, Max, Q, QuerySet
 
 from idcurate.core.text import same_key, search_key
-from prado.catalog import designs_with_references
+from prado.catalog import designs_for, designs_with_references
 from prado.models import Design
 
 MAX_SEARCH_WORDS = 12
@@ -45,9 +45,9 @@ class Choice(TypedDict):
     count: int
 
 
-def search(filters: Filters) -> QuerySet[Design]:
+def search(filters: Filters, dataset_id: int | None = None) -> QuerySet[Design]:
     """Designs that hold every word of `q`, whatever its case and accents. Codes come first."""
-    designs = designs_with_references().filter(_condition(filters)).defer("details")
+    designs = designs_with_references(dataset_id).filter(_condition(filters)).defer("details")
     by_code = Q(key__startswith=same_key(filters["q"]))
     return (
         designs.alias(by_code=by_code).order_by("-by_code", "key")
@@ -75,14 +75,14 @@ def versions(design: Design) -> QuerySet[Design]:
     )
 
 
-def leading_digits() -> str:
+def leading_digits(dataset_id: int | None = None) -> str:
     """The digits that some design's code starts with."""
-    keys = Design.objects.filter(STATES["current"], key__gte="0", key__lt=":")
+    keys = designs_for(dataset_id).filter(STATES["current"], key__gte="0", key__lt=":")
     return "".join(sorted({key[0] for key in keys.values_list("key", flat=True)}))
 
 
 def _choices(facet: str, filters: Filters) -> list[Choice]:
-    rows = Design.objects.filter(_condition(filters)).values_list(facet).order_by(facet)
+    rows = designs_for(None).filter(_condition(filters)).values_list(facet).order_by(facet)
     fallback = CATEGORIES if facet == "category" else {}
     return [
         {"value": str(value), "name": str(name or fallback.get(value, "")), "count": count}

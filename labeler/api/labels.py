@@ -77,7 +77,7 @@ class PeriodSerializer(serializers.Serializer[None]):
 def label(request: Request, pk: int) -> Response:
     seat, _ = scan_for(user_of(request), pk)
     if refused := record(
-        seat, _votes([{"id": pk, **validated(VoteSerializer, request.data, request)}])
+        seat, _votes(seat, [{"id": pk, **validated(VoteSerializer, request.data, request)}])
     ):
         raise ConflictError(refused[pk])
     return Response(representation.one(seat, pk))
@@ -90,7 +90,7 @@ class Step(APIView):
     def put(self, request: Request, name: str, step: str) -> Response:
         seat = seat_in(user_of(request), name)
         sent = validated(StepSerializer, request.data, request)
-        votes = _votes(sent["labels"])
+        votes = _votes(seat, sent["labels"])
         refused = record(seat, votes, str(step))
         if sent["odd"]:
             seat.listed_scans().filter(pk__in=sent["odd"]).update(is_odd=True)
@@ -139,14 +139,14 @@ def _person(seat: Seat, sent: dict[str, Any]) -> int:
     raise UsageError(f"Nobody called '{sent['person']}' has labelled here.")
 
 
-def _votes(sent: list[dict[str, Any]]) -> dict[int, Vote]:
+def _votes(seat: Seat, sent: list[dict[str, Any]]) -> dict[int, Vote]:
     parse, find = cache(Decision.parse), cache(find_design)
 
     def vote(each: dict[str, Any]) -> Vote:
-        decision = parse(each["label"], each["side"] or "")
+        decision = parse(each["label"], each["side"] or "", seat.dataset.pk)
         if each["shown"] == each["label"]:
             return Vote(decision, each["version"], decision.design_id)
-        shown = each["shown"] and find(each["shown"])
+        shown = each["shown"] and find(each["shown"], seat.dataset.pk)
         return Vote(decision, each["version"], shown.pk if shown else None)
 
     return {each["id"]: vote(each) for each in sent}

@@ -137,7 +137,7 @@ class Grid(APIView):
         design_id, scans = queue.lease_screenful(seat, asked, size, after)
         if not scans:
             return Response(status=204)
-        design = DesignSerializer(designs_with_references().get(pk=design_id)).data
+        design = DesignSerializer(designs_with_references(seat.dataset.pk).get(pk=design_id)).data
         return Response(
             {"design": design, "position": design_id, "scans": representation.brief(seat, scans)}
         )

@@ -13,7 +13,7 @@ from labeler.labels import is_blind, is_trial
 from labeler.models import Label, Scan, SourceName, State, Suggestion
 from labeler.resolution import opinions, uncancelled
 from labeler.suggestions import Answer, Guess
-from prado.catalog import shared_references
+from prado.catalog import shown_references
 from prado.models import Design
 
 Json = dict[str, Any]
@@ -87,7 +87,7 @@ def full(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
     guessed = {
         g["design"] for each in answers.values() for a in each.values() for g in a["candidates"]
     }
-    suggestion, partners = _describer(guessed), _partners(seat, scans)
+    suggestion, partners = _describer(seat, guessed), _partners(seat, scans)
     return [
         {
             **summary,
@@ -143,23 +143,21 @@ def _answers(answers: dict[str, Answer], leading: str, suggestion: Callable[[Gue
     }
 
 
-def _describer(design_ids: set[int]) -> Callable[[Guess], Json]:
+def _describer(seat: Seat, design_ids: set[int]) -> Callable[[Guess], Json]:
     columns = ("code", "title", "issuer", "issuer_name", "category", "year")
     designs = {
         row["pk"]: row for row in Design.objects.filter(pk__in=design_ids).values("pk", *columns)
     }
-    # Always a shared reference, even where a promoted scan was what matched.
+    # Never a promoted scan, even where that was what matched.
     references = defaultdict(list)
-    for design, pk, side in (
-        shared_references().filter(design__in=design_ids).values_list("design", "pk", "side")
-    ):
-        references[design].append((pk, side))
+    for each in shown_references(seat.dataset.pk).filter(design__in=design_ids):
+        references[each.design_id].append(each)
 
     def describe(guess: Guess) -> Json:
         design = designs[guess["design"]]
         shown = min(
             references[guess["design"]],
-            key=lambda each: (each[0] != guess["reference"], each[1] != guess["side"]),
+            key=lambda each: (each.pk != guess["reference"], each.side != guess["side"]),
             default=None,
         )
         return {
@@ -167,7 +165,7 @@ def _describer(design_ids: set[int]) -> Callable[[Guess], Json]:
             "side": guess["side"],
             "probability": guess["probability"],
             **{name: design[name] for name in columns[1:]},
-            "thumbnail": shown and url("reference-image", shown[0]),
+            "thumbnail": shown and url(shown.image_route, shown.pk),
         }
 
     return describe

@@ -18,13 +18,13 @@ from prado.models.pictures import REFERENCE_SIDE, CatalogPicture
 @returns_jpeg
 @api_view(["GET"])
 def reference_image(request: Request, pk: int) -> HttpResponse:
-    return _image(request, get_object_or_404(catalog.shared_references(), pk=pk))
+    return image_response(request, get_object_or_404(catalog.shared_references(), pk=pk))
 
 
 @returns_jpeg
 @api_view(["GET"])
 def detail_image(request: Request, pk: int) -> HttpResponse:
-    return _image(request, get_object_or_404(DetailPicture, pk=pk))
+    return image_response(request, get_object_or_404(DetailPicture, pk=pk))
 
 
 class ReferenceDetail(APIView):
@@ -61,8 +61,9 @@ class UnsortedPicture(APIView):
         return Response(status=204)
 
 
-def _image(request: Request, picture: CatalogPicture) -> HttpResponse:
+def image_response(request: Request, picture: CatalogPicture) -> HttpResponse:
     response = jpeg_response(picture.picture().rgb(wanted_size(request, REFERENCE_SIDE)))
-    if not (isinstance(picture, Reference) and picture.shared_by):  # no scan is ever cached
+    is_scan = isinstance(picture, Reference) and (picture.shared_by or picture.private_to)
+    if not is_scan:
         response["Cache-Control"] = "private, max-age=3600"
     return response

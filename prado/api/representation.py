@@ -23,7 +23,7 @@ class ReferenceSerializer(serializers.ModelSerializer[Reference]):
         return reference.shared_by is not None
 
     def get_image(self, reference: Reference) -> str:
-        return reverse("api:reference-image", args=[reference.pk])
+        return reverse(f"api:{reference.image_route}", args=[reference.pk])
 
 
 class DetailPictureSerializer(serializers.ModelSerializer[DetailPicture]):

@@ -7,10 +7,15 @@ from idcurate.core.text import same_key, search_key
 from prado.codes import MAX_CODE_LENGTH, PRADO_CODE
 
 
+def design_key(code: str, dataset_id: int | None = None) -> str:
+    """Two datasets may each have a design of one code. No code holds a slash."""
+    return same_key(code) + (f"/{dataset_id}" if dataset_id else "")
+
+
 class Design(models.Model):
     """One kind of document, and a class of the dataset."""
 
-    code = models.CharField(max_length=MAX_CODE_LENGTH, unique=True)
+    code = models.CharField(max_length=MAX_CODE_LENGTH, db_index=True)
     key = models.TextField(unique=True, editable=False)
     title = models.CharField(max_length=500, blank=True)
     issuer = models.CharField(max_length=20, blank=True, db_index=True)
@@ -30,6 +35,9 @@ class Design(models.Model):
         "self", models.PROTECT, null=True, blank=True, editable=False, related_name="aliases"
     )
 
+    # The id of the one dataset that knows it, where it was discovered; empty for the catalog's.
+    private_to = models.PositiveBigIntegerField(null=True, blank=True, editable=False)
+
     search_text = models.TextField(editable=False)
     updated = models.DateTimeField(auto_now=True, db_index=True)
 
@@ -37,7 +45,7 @@ class Design(models.Model):
         return self.code
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        self.key, self.issuer = same_key(self.code), self.issuer.upper()
+        self.key, self.issuer = design_key(self.code, self.private_to), self.issuer.upper()
         if self._state.adding and (prado := PRADO_CODE.fullmatch(self.code)):
             for part, letters in prado.groupdict().items():
                 setattr(self, part, getattr(self, part) or letters)

@@ -61,6 +61,10 @@ class Reference(CatalogPicture):
         self.design = self.origin.resolved()
         super().save(*args, **kwargs)
 
+    @property
+    def image_route(self) -> str:
+        return "private-reference-image" if self.private_to else "reference-image"
+
 
 class DetailPicture(CatalogPicture):
     """A picture that is shown and never matched: a security feature, or one of unknown kind."""

@@ -1,5 +1,5 @@
 // Browse and search the catalog, as a page or as a panel for picking a design.
-import { API, call, designApi, designUrl, get, searchUrl } from "./api.js";
+import { API, call, designApi, designUrl, get } from "./api.js";
 import { byId, count, element, isSecondClick, joined, percent, showProblem, whenDropped } from "./dom.js";
 import { gallery, tile } from "./gallery.js";
 
@@ -7,6 +7,8 @@ const FACETS = { issuer: "All issuers", category: "All categories", type: "All t
 const STATES = { current: "Current", retired: "Retired", merged: "Merged", withdrawn: "Withdrawn from PRADO" };
 const PAGE = 40;
 
+// While labelling, searches also find the designs that are private to the dataset.
+export const searchUrl = (filters) => `${byId("work")?.dataset.api ?? API}designs/?${new URLSearchParams(filters)}`;
 // In the admin, a design's link stays in the admin.
 const inAdmin = byId("embedded")?.dataset.designPages;
 export const pageOf = (code) => (inAdmin ? `${inAdmin}?${new URLSearchParams({ code })}` : designUrl(code));

@@ -96,6 +96,7 @@ def test_moved_scans_take_their_files_labels_and_tags_along(
     assert admin.get(f"/api/v1/jobs/{job['id']}/").json()["result"] == {
         "moved": 1,
         "already_there": 1,
+        "private_design": 0,
     }
     assert listed(admin) == scans[1:]
     assert annotator.get(f"/api/v1/scans/{scans[0]}/").status_code == 404

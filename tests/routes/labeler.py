@@ -1,3 +1,4 @@
+from prado.models import Design
 from tests.routes import ADMIN, ANNOTATOR, ANYONE, OUTSIDER, REVIEWER
 
 ROUTES = {
@@ -55,6 +56,8 @@ ROUTES = {
     "api:datasets": ("", {"get": OUTSIDER, "post": ADMIN}),
     "api:dataset": ("dataset", {"get": ANNOTATOR, "patch": ADMIN, "delete": ADMIN}),
     "api:dataset-imports": ("dataset", {"post": ADMIN}),
+    "api:dataset-designs": ("dataset", {"get": ANNOTATOR}),
+    "api:private-reference-image": ("private_reference", {"get": ANNOTATOR}),
     "api:scans": ("dataset", {"get": ANNOTATOR}),
     "api:next": ("dataset", {"post": ANNOTATOR}),
     "api:leases": ("dataset", {"delete": ANNOTATOR}),
@@ -70,3 +73,7 @@ ROUTES = {
 
 def add_things(things):
     things["pile"] = things["dataset"].piles.create(title="Doubtful")
+    own = {"private_to": things["dataset"].pk}
+    things["private_reference"] = Design.objects.create(code="ours", **own).own_references.create(
+        file=things["reference"].file, sha256=things["reference"].sha256, **own
+    )

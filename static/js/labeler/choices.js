@@ -1,7 +1,7 @@
 // The list of designs to choose from, and which of them Enter stands for.
-import { get, searchUrl } from "../api.js";
+import { get } from "../api.js";
 import { byId, element, isSecondClick, joined, labelName, percent, show, showProblem } from "../dom.js";
-import { sidesOf } from "../explorer.js";
+import { searchUrl, sidesOf } from "../explorer.js";
 
 const METHOD_NAMES = { matcher: "Matcher", cnn: "CNN" };
 const OTHER_SIDE = { recto: "verso", verso: "recto" };

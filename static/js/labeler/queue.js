@@ -1,17 +1,22 @@
 // The scans that this page holds: those behind, the current one, and a few fetched ahead.
 import { API, call, designApi, get } from "../api.js";
-import { sidesOf } from "../explorer.js";
+import { searchUrl, sidesOf } from "../explorer.js";
 
 const AHEAD = 4;
 const BEHIND = 30;
 
 export const picture = (src, alt) => (src ? Object.assign(new Image(), { src, alt }) : null);
 
+async function designOf(code) {
+  const { results } = await get(searchUrl({ q: code, limit: 2 }));
+  return results.findLast((each) => each.code === code) ?? get(designApi(code)); // a retired one is not found
+}
+
 /** Designs that people have given this scan or its partners, and that no method suggests. */
 async function otherDesigns({ label, suggestions, partners, opinions }) {
   const named = new Set([label, ...[...partners, ...opinions].map((each) => each.label)]);
   const codes = [...named].filter((code) => code && !suggestions.some((each) => each.label === code));
-  const designs = await Promise.all(codes.map((code) => get(designApi(code)).catch(() => null)));
+  const designs = await Promise.all(codes.map((code) => designOf(code).catch(() => null)));
   return designs.filter(Boolean).flatMap((design) => sidesOf(design));
 }
 
