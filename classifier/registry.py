@@ -14,11 +14,13 @@ def active_model(dataset: Dataset | None, method: str) -> ModelVersion | None:
 
 
 @transaction.atomic
-def add(model: ModelVersion, *, active: bool) -> None:
+def add(model: ModelVersion) -> None:
+    """If it is marked as active, it takes over."""
     model.version = 1 + _beside(model).aggregate(last=Max("version", default=0))["last"]
-    model.save()
-    if active:
+    if model.active:
         _activate(model)
+    else:
+        model.save()
 
 
 def switch_to(model: ModelVersion, user: User) -> Job:

@@ -1,87 +1,114 @@
-"""`cnn`: a dataset's trained network, on the document as the matcher straightens it."""
+"""`cnn`: a pretrained backbone, and a head fitted to the catalog and a dataset's checked scans."""
 
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from classifier.embeddings import Embedder, Embeddings
-from classifier.methods import framing
-from classifier.methods.base import Method, Question, ranked, version_of
-from classifier.methods.learning import Learner
+from classifier.embeddings import Embedder, prepare_backbone
+from classifier.methods import cnn_examples, vilas_cnn
+from classifier.methods.base import Method, Question
+from classifier.methods.cnn_examples import Sample, stacked
+from classifier.methods.learning import Example, Learner
+from classifier.methods.networks import Network, NetworkLearner, keep, run_training, within
 from classifier.models import ModelVersion
-from classifier.registry import active_model
 from classifier.vision import cnn
 from idcurate.core import files
 from idcurate.core.errors import StoppedError
-from idcurate.core.geometry import Quad
+from idcurate.core.geometry import Decodable, Pixels, Quad, whole
+from idcurate.core.progress import Epoch, Progress
 from labeler.models import Dataset
-from labeler.suggestions import Answer, Guess
-from prado import catalog
+from prado.catalog import references_for
 
 NAME = "cnn"
 
 
-class Network:
-    """A stored model, from embeddings on."""
+class CnnLearner(NetworkLearner):
+    description = (
+        "A frozen, pretrained backbone, and a head fitted to examples made up from the catalog's "
+        "references and to checked scans."
+    )
+    input_note = "Straighten the document by its corners, with its long side across."
+    # The most scans that it trains on, which bounds its memory.
+    budget = 40_000
 
-    def __init__(self, model: ModelVersion, redirects: Mapping[int, int | None]) -> None:
-        self.embedder = Embedder(model.backbone)
-        self._head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
-        self._sides: list[str] = [side for _, side in model.classes]
-        # 0 stands for a retired design, whose probability goes to "unknown".
-        self._designs = np.array([redirects.get(each, each) or 0 for each, _ in model.classes])
+    def fit(
+        self,
+        progress: Progress,
+        model: ModelVersion,
+        training: Sequence[Example],
+        validation: Sequence[Example],
+        seed: int,
+    ) -> None:
+        # Promoted scans stay out: one of them may be in the test split.
+        references = list(references_for(None).order_by("pk"))
+        if len({each.design_id for each in references} | {each.design for each in training}) < 2:
+            raise StoppedError("Training needs a catalog of two designs or more.")
+        model.backbone, model.preprocessing = prepare_backbone(progress), cnn.PREPROCESSING
+        embedder = Embedder(model.backbone)
+        training = within(progress, self.budget, training, seed)
+        validation = within(progress, self.budget // 4, validation, seed)
+        made_up = cnn_examples.of_references(progress, embedder, references)
+        scans = cnn_examples.of_scans(progress, embedder, training)
+        held_out = cnn_examples.of_scans(progress, embedder, validation)
+        sided = cnn_examples.with_sides(scans + held_out, made_up)
+        taught, judged = made_up + sided[: len(scans)], sided[len(scans) :]
+        model.classes = sorted({sample.kind for sample in taught})
+        with files.scratch_folder() as scratch:
+            self.learn(progress, model, scratch, taught, judged, seed)
 
-    def answer(self, embedding: Embeddings, top: int, quad: Quad | None = None) -> Answer:
-        """A design's probability is the sum over its sides."""
-        outputs = self._head.probabilities(embedding.astype(np.float32))[0] * (self._designs > 0)
-        totals = np.bincount(self._designs, outputs)
-        guesses: dict[int, Guess] = {}
-        for output in np.argsort(-outputs)[: 3 * top]:
-            design = int(self._designs[output])
-            guess = Guess(
-                design=design,
-                side=self._sides[output],
-                reference=None,
-                probability=round(float(totals[design]), 4),
-                score=None,
-            )
-            if design:
-                guesses.setdefault(design, guess)
-        return ranked(guesses.values(), top, quad)
+    def learn(
+        self,
+        progress: Progress,
+        model: ModelVersion,
+        scratch: Path,
+        taught: list[Sample],
+        judged: list[Sample],
+        seed: int,
+    ) -> None:
+        model.curves = fit_head(progress, model, scratch, taught, judged, seed)
+        keep(model, scratch, "head.npz")
 
+    def network(self, model: ModelVersion) -> Network:
+        embedder = Embedder(model.backbone)
+        head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
 
-class CnnMethod(Method):
-    name = NAME
+        def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
+            return head.probabilities(embedder.of_scan(question.picture, quad, question.cache))[0]
 
-    def __init__(self, model: ModelVersion, corners_from: Method) -> None:
-        self.needs = (corners_from,)
-        redirects = tuple(sorted(catalog.redirects().items()))
-        self.version = version_of(model.folder, corners_from.version, redirects)
-        self._network = _kept(model, model.folder, redirects)
+        return outputs
 
-    def compute(self, question: Question) -> Answer:
-        quad = self.needs[0].answer(question)["quad"]
-        embedding = self._network.embedder.of_scan(
-            question.picture, question.corners or quad, question.cache
-        )
-        return self._network.answer(embedding, question.top, quad)
+    def crop(self, picture: Decodable, quad: Quad | None) -> Pixels:
+        return cnn.crop(picture, quad or whole(picture.size))
 
-
-def load(dataset: Dataset | None) -> CnnMethod:
-    if model := active_model(dataset, NAME):
-        return CnnMethod(model, framing.load(dataset))
-    if dataset is None:
-        raise StoppedError("A CNN belongs to the dataset that it was trained on. Name the dataset.")
-    raise StoppedError(f"{dataset} has no trained CNN yet. Train one first.")
-
-
-@lru_cache(maxsize=2)
-def _kept(
-    model: ModelVersion, folder: str, redirects: tuple[tuple[int, int | None], ...]
-) -> Network:
-    return Network(model, dict(redirects))
+    def parts(self, model: ModelVersion) -> list[str]:
+        return [f"{model.backbone}/backbone.keras", f"{model.folder}/head.npz"]
 
 
-METHODS: dict[str, Callable[[Dataset | None], Method]] = {NAME: load}
-LEARNERS: dict[str, Learner] = {}
+def fit_head(
+    progress: Progress,
+    model: ModelVersion,
+    scratch: Path,
+    taught: list[Sample],
+    judged: list[Sample],
+    seed: int,
+) -> list[Epoch]:
+    digest = hashlib.sha256()
+    for name, samples in (("training", taught), ("validation", judged)):
+        examples = stacked(samples, model.classes)
+        examples.save(scratch / f"{name}.npz")
+        digest.update(examples.embeddings.ravel().data)
+        digest.update(examples.classes.data)
+    return run_training(progress, "learning.fit_head", model, scratch, seed, digest.hexdigest())
+
+
+_cnn, _vilas = CnnLearner(), vilas_cnn.VilasLearner()
+load = partial(_cnn.active, NAME)
+METHODS: dict[str, Callable[[Dataset | None], Method]] = {
+    NAME: load,
+    vilas_cnn.NAME: partial(_vilas.active, vilas_cnn.NAME),
+}
+LEARNERS: dict[str, Learner] = {NAME: _cnn, vilas_cnn.NAME: _vilas}

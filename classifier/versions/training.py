@@ -1,31 +1,27 @@
-"""Train a dataset's CNN from a snapshot, and decide whether it replaces the active one."""
+"""Train a method from a snapshot, and decide whether the result replaces the active version."""
 
-import shutil
 import time
-import uuid
-from collections.abc import Iterator
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
-import numpy as np
+from django.db import transaction
+from django.db.models import Q
 
 from classifier import registry
-from classifier.embeddings import Embedder, Embeddings, prepare_backbone
-from classifier.methods.cnn import NAME, Network
-from classifier.models import ModelVersion
+from classifier.methods import LEARNERS, cnn
+from classifier.methods.learning import Example
+from classifier.models.versions import Attempt, Mistake, ModelVersion, Run
 from classifier.suggesting import suggest
-from classifier.vision import cnn
-from idcurate.core import files
+from classifier.versions import runs, scoring
+from classifier.versions.examples import examples_of
+from classifier.versions.scoring import Outcome
 from idcurate.core.errors import StoppedError
-from idcurate.core.parallel import parallel_map
+from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
-from labeler import snapshots
-from labeler.models import Dataset, Snapshot, SnapshotItem, Split, Suggestion
-from prado.catalog import redirects, references_for
-
-Class = tuple[int, str]
+from labeler.models import Dataset, Scan, Split
 
 
 class Trained(TypedDict):
+    model: int
     version: int
     active: bool
     accuracy: float | None
@@ -33,141 +29,129 @@ class Trained(TypedDict):
     seconds: float
 
 
-class Sample(NamedTuple):
-    """A scan, or the examples made up from a reference, whose split is empty."""
+def train_job(
+    progress: Progress,
+    dataset_id: int,
+    method: str = cnn.NAME,
+    seed: int = 0,
+    epochs: int | None = None,
+) -> Trained:
+    dataset = Dataset.objects.get(pk=dataset_id)
+    trained = train(progress, dataset, method, seed, epochs)
+    refresh_suggestions(progress, trained)
+    return trained
 
-    design: int
-    side: str
-    split: str
-    embeddings: Embeddings
+
+def refresh_suggestions(progress: Progress, trained: Trained) -> None:
+    model = ModelVersion.objects.get(pk=trained["model"])
+    if model.active and model.method == cnn.NAME:
+        suggest(progress, model.dataset)
 
 
-def train_job(progress: Progress, dataset_id: int) -> Trained:
-    return train(progress, Dataset.objects.get(pk=dataset_id))
-
-
-def train(progress: Progress, dataset: Dataset, seed: int = 0) -> Trained:
-    started = time.monotonic()
-    if references_for(None).values("design").distinct().count() < 2:
-        raise StoppedError("Training needs a catalog of two designs or more.")
-    embedder = Embedder(prepare_backbone(progress))
-    suggest(progress, dataset)  # for the corners
-    snapshot = snapshots.take(dataset, seed)
-    samples = [*reference_samples(progress, embedder), *_scan_samples(progress, embedder, snapshot)]
-    made_up, training, validation, test = (
-        [sample for sample in samples if sample.split == split] for split in ["", *Split.values]
-    )
-    progress.log(
-        f"{snapshot}: {len(training):,} scans to train on, {len(validation):,} to validate and "
-        f"{len(test):,} to test, beside examples made from {len(made_up):,} references."
-    )
-    model = ModelVersion(
-        dataset=dataset,
-        method=NAME,
-        snapshot=snapshot,
-        classes=sorted({(sample.design, sample.side) for sample in made_up + training}),
-        preprocessing=cnn.PREPROCESSING,
-        backbone=embedder.backbone,
-        folder=f"{dataset.folder}/models/{uuid.uuid4()}",
-        trained_on=len(training),
-        tested_on=len(test),
-    )
-    _fit(progress, model, made_up + training, validation, seed)
-    model.validation_accuracy = _accuracy(model, validation)
-    model.accuracy = _accuracy(model, test)
-    model.seconds = round(time.monotonic() - started, 1)
-    _register(progress, model, validation)
-    suggest(progress, dataset)
+def train(
+    progress: Progress,
+    dataset: Dataset,
+    method: str = cnn.NAME,
+    seed: int = 0,
+    epochs: int | None = None,
+    resume: bool = False,
+) -> Trained:
+    """`method` names a learner. `resume` takes up a killed run even if the labels have changed."""
+    name = LEARNERS[method].makes or method
+    with runs.in_turn(progress, dataset, name):
+        started = time.monotonic()
+        with runs.running(progress, dataset, method, seed, resume) as run:
+            run.max_epochs = epochs
+            model = _version_from(run, name)
+            judged = _fit_and_judge(progress, model)
+            model.seconds = round(time.monotonic() - started, 1)
+            _register(model, run, judged)
+    if model.accuracy is not None:
+        progress.log(f"Right on {model.accuracy:.1%} of {model.tested_on:,} test scans.")
+    standing = "is now active" if model.active else "stays inactive"
+    progress.log(f"Version {model.version} {standing}. {model.verdict}")
     return {
+        "model": model.pk,
         "version": model.version,
         "active": model.active,
         "accuracy": model.accuracy,
-        "tested_on": len(test),
+        "tested_on": model.tested_on,
         "seconds": model.seconds,
     }
 
 
-def reference_samples(progress: Progress, embedder: Embedder) -> Iterator[Sample]:
-    # Promoted scans stay out: one of them may be in the test split.
-    references = list(references_for(None))
-    embedded = parallel_map(embedder.of_reference, references)
-    tracked = progress.track("Embedding references", embedded, len(references))
-    for embeddings, reference in zip(tracked, references, strict=True):
-        yield Sample(reference.design_id, reference.side, "", embeddings)
+def _version_from(run: Run, method: str) -> ModelVersion:
+    shared = {field.name: getattr(run, field.name) for field in Attempt._meta.fields}
+    return ModelVersion(dataset=run.dataset, method=method, **shared)
 
 
-def _scan_samples(progress: Progress, embedder: Embedder, snapshot: Snapshot) -> Iterator[Sample]:
-    def embed(item: SnapshotItem) -> Sample:
-        side = item.side or matched_sides.get((item.scan_id, item.design_id), "")
-        return Sample(item.design_id, side, item.split, embedder.of_stored(item.scan))
-
-    answers = Suggestion.objects.filter(method="matcher", scan__in=snapshot.items.values("scan"))
-    matched_sides = {
-        (scan, guess["design"]): guess["side"]
-        for scan, answer in answers.values_list("scan", "answer").iterator()
-        for guess in answer["candidates"][:2]
-    }
-    embedded = parallel_map(embed, snapshots.items(snapshot))
-    return progress.track("Embedding checked scans", embedded, snapshot.items.count())
-
-
-def _fit(
-    progress: Progress,
-    model: ModelVersion,
-    training: list[Sample],
-    validation: list[Sample],
-    seed: int,
-) -> None:
-    outputs: dict[Class, int] = {each: number for number, each in enumerate(model.classes)}
-
-    def examples(samples: list[Sample]) -> cnn.Examples:
-        samples = [sample for sample in samples if (sample.design, sample.side) in outputs]
-        rows = [len(sample.embeddings) for sample in samples]
-        no_rows = training[0].embeddings[:0]
-        return cnn.Examples(
-            embeddings=np.vstack([no_rows, *(s.embeddings for s in samples)]),
-            classes=np.array([outputs[s.design, s.side] for s in samples], int).repeat(rows),
-            made_up=np.array([not s.split for s in samples], bool).repeat(rows),
-        )
-
-    def advance(done: int, total: int) -> None:
-        progress.update("Training", done, total)
-
-    with files.scratch_folder() as scratch:
-        shutil.copy(files.local_path(f"{model.backbone}/backbone.keras"), scratch)
-        cnn.fit(
-            examples(training),
-            examples(validation),
-            len(outputs),
-            scratch,
-            seed,
-            progress.log,
-            advance,
-        )
-        for name in ("model.keras", "head.npz"):
-            files.store(f"{model.folder}/{name}", scratch / name)
+def _fit_and_judge(progress: Progress, model: ModelVersion) -> dict[str, list[Outcome]]:
+    learner, examples = LEARNERS[model.learner], examples_of(progress, model.snapshot)
+    training, validation, test = (examples[split] for split in Split.values)
+    progress.log(
+        f"{model.snapshot}: {len(training):,} scans to train on, {len(validation):,} to validate "
+        f"and {len(test):,} to test."
+    )
+    learner.fit(progress, model, training, validation, model.seed)
+    method = learner.method(model)
+    validated = scoring.outcomes(progress, "Scoring validation", model.dataset, method, validation)
+    tested = scoring.outcomes(progress, "Scoring test", model.dataset, method, test)
+    model.trained_on, model.validated_on, model.tested_on = map(len, (training, validated, tested))
+    model.validation_accuracy, model.accuracy = map(scoring.accuracy, (validated, tested))
+    model.report = scoring.report(tested)
+    model.active, model.verdict = _contest(progress, model, validation, validated)
+    return {Split.VALIDATION: validated, Split.TEST: tested}
 
 
-def _accuracy(model: ModelVersion, samples: list[Sample]) -> float | None:
-    """Answering "unknown" counts as wrong."""
-    network, right = Network(model, redirects()), 0
-    for sample in samples:
-        answer = network.answer(sample.embeddings, top=1)
-        right += answer["known"] and answer["candidates"][0]["design"] == sample.design
-    return right / len(samples) if samples else None
-
-
-def _register(progress: Progress, model: ModelVersion, validation: list[Sample]) -> None:
+def _contest(
+    progress: Progress, model: ModelVersion, validation: list[Example], own: list[Outcome]
+) -> tuple[bool, str]:
+    """Whether it is no worse than the active version, on scans that neither has trained on."""
     rival = registry.active_model(model.dataset, model.method)
-    # Another backbone's model cannot read these embeddings, and the user chose to replace it.
-    to_beat = _accuracy(rival, validation) if rival and rival.backbone == model.backbone else None
-    registry.add(model, active=(model.validation_accuracy or 0) >= (to_beat or 0))
-    if model.accuracy is not None:
-        progress.log(f"Right on {model.accuracy:.1%} of {model.tested_on:,} test scans.")
-    if model.active:
-        progress.log(f"Version {model.version} is now active.")
-    else:
-        progress.log(
-            f"Version {model.version} stays inactive: it gets {model.validation_accuracy:.1%} of "
-            f"the validation scans right, and the active one {to_beat:.1%}."
+    if rival is None:
+        return True, "There was no active version to compare it with."
+    seen = _seen_by(rival)
+    fair = [example for example in validation if example.scan not in seen]
+    try:
+        method = LEARNERS[rival.learner].method(rival)
+    except (StoppedError, FileNotFoundError):
+        return True, f"Version {rival.version}, which was active, can no longer be loaded."
+    answers = scoring.outcomes(progress, "Scoring the active version", model.dataset, method, fair)
+    theirs = {each.scan: each.is_right for each in answers}
+    ours = {each.scan: each.is_right for each in own if each.scan in theirs}
+    if not ours:
+        return True, f"No validation scan could compare it with version {rival.version}."
+    right, to_beat = sum(ours.values()), sum(theirs[scan] for scan in ours)
+    return right >= to_beat, (
+        f"It gets {right:,} of {len(ours):,} validation scans right, "
+        f"and version {rival.version} gets {to_beat:,} of the same."
+    )
+
+
+def _seen_by(model: ModelVersion) -> set[int]:
+    """The scans that it trained on, and the others of their documents."""
+    trained = model.snapshot.items.filter(split=Split.TRAIN)
+    related = Q(pk__in=trained.values("scan")) | Q(document__in=trained.values("scan__document"))
+    return set(model.dataset.scans.filter(related).values_list("pk", flat=True))
+
+
+@transaction.atomic
+def _register(model: ModelVersion, run: Run, judged: dict[str, list[Outcome]]) -> None:
+    registry.add(model)
+    Run.objects.filter(pk=run.pk).delete()
+    wrong = [(split, each) for split in judged for each in judged[split] if not each.is_right]
+    for group in batched(wrong, 500):
+        # A scan may have been erased meanwhile.
+        left = Scan.objects.only("pk").in_bulk([each.scan for _, each in group])
+        Mistake.objects.bulk_create(
+            Mistake(
+                model=model,
+                scan_id=each.scan,
+                split=split,
+                design_id=each.design,
+                answered_id=each.best if each.known else None,
+                probability=each.probability,
+            )
+            for split, each in group
+            if each.scan in left
         )

@@ -29,7 +29,7 @@ class JobSerializer(serializers.ModelSerializer[Job]):
         model = Job
         fields = [
             *("id", "kind", "title", "state", "step", "done", "total"),
-            *("log", "result", "error", "failed", "created", "finished"),
+            *("log", "curves", "result", "error", "failed", "created", "finished"),
         ]
 
     @extend_schema_field(FailureSerializer(many=True))

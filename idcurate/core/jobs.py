@@ -18,7 +18,7 @@ from django_q.tasks import async_task
 from idcurate.core import parallel
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Job, User
-from idcurate.core.progress import Progress
+from idcurate.core.progress import Epoch, Progress
 
 HEARTBEAT = timedelta(seconds=5)
 PRESUMED_DEAD = timedelta(seconds=45)
@@ -143,6 +143,7 @@ class _RowProgress(Progress):
     def __init__(self, job: Job) -> None:
         # Empty once the job is cancelled or another worker has taken it over.
         self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+        self.job = job.pk
         self.position: dict[str, Any] = {}
         self._written = 0.0
 
@@ -154,6 +155,9 @@ class _RowProgress(Progress):
 
     def log(self, line: str) -> None:
         self._write(log=Concat("log", Value(f"{timezone.now():%H:%M:%S}  {line}\n")))
+
+    def plot(self, epochs: list[Epoch]) -> None:
+        self._write(curves=epochs)
 
     def _write(self, **fields: Any) -> None:
         self._written = time.monotonic()

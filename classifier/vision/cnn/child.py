@@ -1,55 +1,31 @@
-"""The training process. It takes one task as JSON and answers in JSON Lines (see `process`)."""
+"""The training process. It calls one function, and reports in JSON Lines (see `process`)."""
 
 import json
 import os
 import sys
 import threading
-from pathlib import Path
+from pkgutil import resolve_name
 from typing import TextIO
 
 from idcurate.core.errors import StoppedError
+from idcurate.core.progress import Epoch, Progress
 
 
-class Child:
+class ToParent(Progress):
     def __init__(self, channel: TextIO) -> None:
         self._channel = channel
 
-    def send(self, **message: object) -> None:
-        print(json.dumps(message), file=self._channel, flush=True)
+    def send(self, kind: str, *values: object) -> None:
+        print(json.dumps([kind, *values]), file=self._channel, flush=True)
 
-    def report(self, line: str) -> None:
-        self.send(report=line)
+    def update(self, step: str, done: int, total: int | None) -> None:
+        self.send("update", step, done, total)
 
-    def progress(self, done: int, total: int) -> None:
-        self.send(progress=[done, total])
+    def log(self, line: str) -> None:
+        self.send("log", line)
 
-    def export(self, weights: str, folder: str) -> None:
-        from classifier.vision.cnn import network
-
-        self.report(f"Loading the pretrained weights from {weights}.")
-        backbone = network.build_backbone(weights)
-        self.report("Exporting the backbone.")
-        backbone.save(Path(folder, "backbone.keras"))
-        network.export_onnx(backbone, Path(folder, "backbone.onnx"))
-
-    def fit(self, training: str, validation: str, class_count: int, folder: str, seed: int) -> None:
-        import keras
-        import tensorflow as tf
-
-        from classifier.vision.cnn import Examples, learning, network
-
-        keras.utils.set_random_seed(seed % 2**32)
-        backbone = keras.saving.load_model(Path(folder, "backbone.keras"))
-        examples = Examples.load(Path(training))
-        device = "GPU" if tf.config.list_physical_devices("GPU") else "CPU"
-        self.report(
-            f"Fitting {class_count:,} classes to {len(examples):,} examples on the {device}."
-        )
-        head = learning.train_head(
-            examples, Examples.load(Path(validation)), class_count, self.report, self.progress
-        )
-        network.build_classifier(backbone, head).save(Path(folder, "model.keras"))
-        Path(folder, "head.npz").write_bytes(head.to_bytes())
+    def plot(self, epochs: list[Epoch]) -> None:
+        self.send("plot", epochs)
 
 
 def _exit_with_parent() -> None:
@@ -67,19 +43,19 @@ def _use_float32() -> None:
     keras.config.set_image_data_format("channels_last")
 
 
-def main(task: str, arguments: str) -> int:
+def main(function: str, arguments: str) -> int:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    child = Child(os.fdopen(os.dup(1), "w"))
+    parent = ToParent(os.fdopen(os.dup(1), "w"))
     os.dup2(2, 1)  # libraries print to standard output too
     try:
         _use_float32()
-        getattr(child, task)(**json.loads(arguments))
+        parent.send("result", resolve_name(function)(parent, **json.loads(arguments)))
     except StoppedError as error:
-        child.send(stopped=str(error))
+        parent.send("stopped", str(error))
         return 1
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:300]
-        child.send(stopped=f"The training process failed: {type(error).__name__}: {cause}")
+        parent.send("stopped", f"The training process failed: {type(error).__name__}: {cause}")
         return 1
     return 0
 

@@ -1,6 +1,6 @@
-"""Labelled embeddings, as they are handed to the training process."""
+"""Labelled embeddings and pictures, as they are handed to the training process."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from idcurate.core.geometry import Pixels
+
 SCAN_WEIGHT = 4  # a checked scan shows what real ones look like; a made-up example guesses
-SCAN_BUDGET = 40_000
 MIN_SCANS_PER_CLASS = 20
 CHUNK_ROWS = 4096
 
@@ -35,19 +36,6 @@ class Examples:
     def chunks(self) -> Iterator[Self]:
         return (self[start : start + CHUNK_ROWS] for start in range(0, len(self), CHUNK_ROWS))
 
-    def thinned(self, seed: int, budget: int = SCAN_BUDGET) -> Self:
-        """All made-up examples and about `budget` scans. The commonest classes give way."""
-        scans = np.random.default_rng(seed).permutation(np.flatnonzero(~self.made_up))
-        if len(scans) <= budget:
-            return self
-        scans = scans[np.argsort(self.classes[scans], kind="stable")]
-        classes = self.classes[scans]
-        place_in_class = np.arange(len(scans)) - np.searchsorted(classes, classes)
-        quota = max(MIN_SCANS_PER_CLASS, np.sort(place_in_class)[budget])
-        keep = self.made_up.copy()
-        keep[scans[place_in_class < quota]] = True
-        return self[keep]
-
     def save(self, path: Path) -> None:
         np.savez(path, embeddings=self.embeddings, classes=self.classes, made_up=self.made_up)
 
@@ -55,3 +43,43 @@ class Examples:
     def load(cls, path: Path) -> Self:
         with np.load(path) as arrays:
             return cls(**arrays)
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """Crops of one shape and their classes, in a file that is read a batch at a time."""
+
+    path: Path
+    shape: NDArray[np.int64]
+    classes: NDArray[np.int64]
+
+    @classmethod
+    def write(cls, path: Path, labelled: Iterable[tuple[Pixels, int]]) -> Self:
+        shape, classes = [0], []
+        with path.open("wb") as file:
+            for crop, each in labelled:
+                file.write(crop.tobytes())
+                shape = list(crop.shape)
+                classes.append(each)
+        np.savez(path.with_suffix(".npz"), shape=shape, classes=np.array(classes, np.int64))
+        return cls.load(path)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with np.load(path.with_suffix(".npz")) as arrays:
+            return cls(path, **arrays)
+
+    def crops(self, rows: Iterable[int]) -> Pixels:
+        size = int(self.shape.prod())
+        flat = [np.fromfile(self.path, np.uint8, size, offset=int(row) * size) for row in rows]
+        return np.reshape(flat, (-1, *self.shape))
+
+
+def rows_within(budget: int, classes: NDArray[np.int64], seed: int) -> NDArray[np.intp]:
+    """About `budget` rows, in order. The commonest classes give way."""
+    rows = np.random.default_rng(seed).permutation(len(classes))
+    if len(rows) > budget:
+        rows = rows[np.argsort(classes[rows], kind="stable")]
+        place_in_class = np.arange(len(rows)) - np.searchsorted(classes[rows], classes[rows])
+        rows = rows[place_in_class < max(MIN_SCANS_PER_CLASS, np.sort(place_in_class)[budget])]
+    return np.sort(rows)

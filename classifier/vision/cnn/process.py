@@ -8,15 +8,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import IO, Any
 
-from classifier.vision.cnn.examples import SCAN_BUDGET, Examples
 from idcurate.core.errors import StoppedError
+from idcurate.core.progress import Progress
 
-Message = dict[str, Any]
+# Its kind, and then its values.
+Message = list[Any]
 
 CHILD = [sys.executable, "-P", "-m", "classifier.vision.cnn.child"]
 PACKAGE_ROOT = Path(__file__).parents[3]
@@ -29,6 +30,34 @@ ENVIRONMENT = {
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
     "ORT_DISABLE_TELEMETRY": "1",
 }
+# An exported graph is for CPUs, so it is traced on one.
+ON_CPU = {"CUDA_VISIBLE_DEVICES": "-1"}
+
+
+def run_task(
+    progress: Progress, step: str, function: str, arguments: Mapping[str, Any], **environment: str
+) -> Any:
+    """Call `function(progress, **arguments)`, named by its dotted path, in a new process.
+
+    Arguments and result travel as JSON, and paths as text. `progress` hears something every few
+    seconds, and if it raises, the process is killed.
+    """
+    position: Message = [step, 0, None]
+    progress.update(*position)
+    with closing(_run(function, arguments, environment)) as messages:
+        for kind, *values in messages:
+            if kind == "result":
+                return values[0]
+            if kind == "stopped":
+                raise StoppedError(values[0])
+            if kind == "log":
+                progress.log(*values)
+            elif kind == "plot":
+                progress.plot(*values)
+            else:
+                position = values or position
+                progress.update(*position)
+    raise StoppedError("The training process ended before its work was done.")
 
 
 def export_backbone(weights: str, folder: Path, report: Callable[[str], None]) -> None:
@@ -38,55 +67,29 @@ def export_backbone(weights: str, folder: Path, report: Callable[[str], None]) -
         if not Path(weights).is_dir():
             raise StoppedError(f"There is no folder of pretrained weights at {weights}.")
     folder.mkdir(parents=True, exist_ok=True)
-    report("Preparing the CNN's backbone. This is needed only once.")
-    started = time.monotonic()
-    arguments = {"weights": weights, "folder": str(folder)}
-    # The exported graph is for CPUs, so it is traced on one.
-    with closing(_run("export", arguments, CUDA_VISIBLE_DEVICES="-1")) as messages:
-        for message in messages:
-            report(message.get("report", f"Still at it after {time.monotonic() - started:.0f} s."))
+    report(f"Preparing the CNN's backbone from {weights}. This is needed only once.")
+    task = "classifier.vision.cnn.exporting.pretrained_backbone"
+    run_task(_Waiting(report), "", task, {"weights": weights, "folder": folder}, **ON_CPU)
 
 
-def fit(
-    training: Examples,
-    validation: Examples,
-    class_count: int,
-    folder: Path,
-    seed: int,
-    report: Callable[[str], None],
-    progress: Callable[[int, int], None],
-) -> None:
-    """Read backbone.keras from the folder, and write model.keras and head.npz beside it.
+class _Waiting(Progress):
+    def __init__(self, report: Callable[[str], None]) -> None:
+        self._report, self._started = report, time.monotonic()
 
-    `report` or `progress` is called every few seconds. If either raises, the child is killed.
-    """
-    if not len(training):
-        raise StoppedError("There is nothing to train on: no reference and no checked scan.")
-    done, total = 0, 1
-    progress(done, total)
-    # Embeddings derive from scans, so they stay in the caller's folder, and not for long.
-    with tempfile.TemporaryDirectory(dir=folder) as scratch:
-        files = {name: Path(scratch, f"{name}.npz") for name in ("training", "validation")}
-        training.thinned(seed).save(files["training"])
-        validation.thinned(seed, SCAN_BUDGET // 4).save(files["validation"])
-        arguments = {**files, "class_count": int(class_count), "folder": folder, "seed": int(seed)}
-        with closing(_run("fit", arguments)) as messages:
-            for message in messages:
-                if "report" in message:
-                    report(message["report"])
-                else:
-                    done, total = message.get("progress", (done, total))
-                    progress(done, total)
-    progress(total, total)
+    def update(self, step: str, done: int, total: int | None) -> None:
+        if seconds := round(time.monotonic() - self._started):
+            self._report(f"Still at it after {seconds} s.")
 
 
-def _run(task: str, arguments: Message, **environment: str) -> Generator[Message, None, None]:
-    """The child's messages, and an empty one whenever it is quiet. Closing this kills it."""
+def _run(
+    function: str, arguments: Mapping[str, Any], environment: Mapping[str, str]
+) -> Generator[Message, None, None]:
+    """The child's messages, and "quiet" whenever it is. Closing this kills it."""
     search_path = os.pathsep.join(filter(None, [str(PACKAGE_ROOT), os.environ.get("PYTHONPATH")]))
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(
-            [*CHILD, task, json.dumps(arguments, default=str)],
+            [*CHILD, function, json.dumps(arguments, default=str)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -96,10 +99,7 @@ def _run(task: str, arguments: Message, **environment: str) -> Generator[Message
     ):
         try:
             assert child.stdout
-            for message in _messages(child.stdout):
-                if "stopped" in message:
-                    raise StoppedError(message["stopped"])
-                yield message
+            yield from _messages(child.stdout)
             if child.wait():
                 raise StoppedError(_cause_of_death(child.returncode, log))
         finally:
@@ -109,7 +109,7 @@ def _run(task: str, arguments: Message, **environment: str) -> Generator[Message
 def _messages(pipe: IO[bytes]) -> Iterator[Message]:
     while True:
         if not select.select([pipe], [], [], QUIET_SECONDS)[0]:
-            yield {}
+            yield ["quiet"]
         elif (line := pipe.readline()).endswith(b"\n"):
             yield json.loads(line)
         else:

@@ -1,0 +1,74 @@
+"""Embed what `cnn` learns from: examples made up from the references, and checked scans."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from classifier.embeddings import Embedder, Embeddings
+from classifier.methods.base import KNOWN_FROM
+from classifier.methods.learning import Example, over_readable
+from classifier.vision import cnn
+from classifier.vision.cnn.head import discriminant_head
+from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.progress import Progress
+from prado.models import Reference
+
+# A design's id and a side.
+Class = tuple[int, str]
+
+
+class Sample(NamedTuple):
+    """One scan's row, or the rows made up from one reference."""
+
+    source: Example | Reference
+    kind: Class
+    embeddings: Embeddings
+
+
+def of_references(
+    progress: Progress, embedder: Embedder, references: list[Reference]
+) -> list[Sample]:
+    embedded = parallel_map(embedder.of_reference, references)
+    tracked = progress.track("Embedding references", embedded, len(references))
+    return [
+        Sample(reference, (reference.design_id, reference.side), rows)
+        for rows, reference in zip(tracked, references, strict=True)
+    ]
+
+
+def of_scans(progress: Progress, embedder: Embedder, scans: Sequence[Example]) -> list[Sample]:
+    def embed(scan: Example) -> Embeddings:
+        return embedder.of_scan(scan.stored.picture, scan.quad, scan.stored.cache)
+
+    embedded = over_readable(progress, "Embedding checked scans", embed, scans)
+    return [Sample(scan, (scan.design, scan.side), rows) for scan, rows in embedded]
+
+
+def with_sides(scans: list[Sample], made_up: list[Sample]) -> list[Sample]:
+    """A prototype of two sides fits neither, so a scan without one gets the side it resembles."""
+    scans, sideless = list(scans), [row for row, scan in enumerate(scans) if not scan.kind[1]]
+    if not sideless or not made_up:
+        return scans
+    classes = sorted({sample.kind for sample in made_up})
+    head, listed = discriminant_head(stacked(made_up, classes), len(classes)), set(classes)
+    for rows in batched(sideless, 1024):
+        answers = head.probabilities(np.vstack([scans[row].embeddings for row in rows]))
+        for row, answer in zip(rows, answers, strict=True):
+            # The likeliest class may be of another version of the design. Its side is as good.
+            kind = scans[row].kind[0], classes[answer.argmax()][1]
+            if answer.sum() >= KNOWN_FROM and kind in listed:
+                scans[row] = scans[row]._replace(kind=kind)
+    return scans
+
+
+def stacked(samples: list[Sample], classes: list[Class]) -> cnn.Examples:
+    """Samples of other classes are left out."""
+    outputs = {each: number for number, each in enumerate(classes)}
+    samples = [sample for sample in samples if sample.kind in outputs]
+    rows = [len(sample.embeddings) for sample in samples]
+    return cnn.Examples(
+        embeddings=np.vstack([sample.embeddings for sample in samples] or [np.empty((0, 0))]),
+        classes=np.array([outputs[sample.kind] for sample in samples], int).repeat(rows),
+        made_up=np.array([isinstance(s.source, Reference) for s in samples], bool).repeat(rows),
+    )

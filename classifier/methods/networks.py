@@ -1,0 +1,126 @@
+"""What the methods that are Keras networks have in common."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from classifier.methods import framing
+from classifier.methods.base import Method, Question, ranked, version_of
+from classifier.methods.learning import Example, Learner
+from classifier.models import ModelVersion
+from classifier.registry import active_model
+from classifier.vision import cnn
+from classifier.vision.cnn.examples import rows_within
+from idcurate.core import files
+from idcurate.core.errors import StoppedError
+from idcurate.core.geometry import Decodable, Pixels, Quad
+from idcurate.core.progress import Epoch, Progress
+from labeler.models import Dataset
+from labeler.suggestions import Answer, Guess
+from prado import catalog
+
+# The most scans that are trained on as pictures. It bounds the scratch space and an epoch's time.
+PICTURE_BUDGET = 20_000
+CHECKPOINT_FORMAT = 1
+
+# From a question and the document's corners to a probability for each of the model's classes.
+Network = Callable[[Question, Quad | None], NDArray[np.float32]]
+
+
+class NetworkMethod(Method):
+    def __init__(self, model: ModelVersion, network: Network) -> None:
+        corners_from, redirects = framing.load(model.dataset), catalog.redirects()
+        self.name, self.needs, self.network = model.method, (corners_from,), network
+        self.version = version_of(model.folder, corners_from.version, sorted(redirects.items()))
+        self._sides: list[str] = [side for _, side in model.classes]
+        # 0 stands for a retired design, whose probability goes to "unknown".
+        self._designs = np.array([redirects.get(each, each) or 0 for each, _ in model.classes])
+
+    def compute(self, question: Question) -> Answer:
+        """A design's probability is the sum over its sides."""
+        quad = self.needs[0].answer(question)["quad"]
+        outputs = self.network(question, question.corners or quad) * (self._designs > 0)
+        totals = np.bincount(self._designs, outputs)
+        guesses: dict[int, Guess] = {}
+        for output in np.argsort(-outputs)[: 3 * question.top]:
+            design = int(self._designs[output])
+            guess = Guess(
+                design=design,
+                side=self._sides[output],
+                reference=None,
+                probability=round(float(totals[design]), 4),
+                score=None,
+            )
+            if design:
+                guesses.setdefault(design, guess)
+        return ranked(guesses.values(), question.top, quad)
+
+
+class NetworkLearner(Learner):
+    # For a model card: what it is, and how its input is made from a picture.
+    description: str
+    input_note: str
+
+    @abstractmethod
+    def network(self, model: ModelVersion) -> Network: ...
+
+    @abstractmethod
+    def crop(self, picture: Decodable, quad: Quad | None) -> Pixels:
+        """The network's input."""
+
+    @abstractmethod
+    def parts(self, model: ModelVersion) -> list[str]:
+        """The stored files that the training process builds the whole Keras model from."""
+
+    def method(self, model: ModelVersion) -> NetworkMethod:
+        return NetworkMethod(model, self.network(model))
+
+    def active(self, name: str, dataset: Dataset | None) -> NetworkMethod:
+        if model := active_model(dataset, name):
+            return NetworkMethod(model, _kept(self, model, model.folder))
+        if dataset is None:
+            raise StoppedError(
+                "A CNN belongs to the dataset that it was trained on. Name the dataset."
+            )
+        raise StoppedError(f"{dataset} has no trained {name} yet. Train one first.")
+
+
+@lru_cache(maxsize=2)
+def _kept(learner: NetworkLearner, model: ModelVersion, folder: str) -> Network:
+    """A process loads the active version once, and another as soon as that one is active."""
+    return learner.network(model)
+
+
+def within(progress: Progress, budget: int, scans: Sequence[Example], seed: int) -> list[Example]:
+    rows = rows_within(budget, np.array([each.design for each in scans], np.int64), seed)
+    if len(rows) < len(scans):
+        progress.log(f"Using {len(rows):,} of {len(scans):,} scans; common designs give way.")
+    return [scans[row] for row in rows]
+
+
+def run_training(
+    progress: Progress, task: str, model: ModelVersion, scratch: Path, seed: int, learned: Any
+) -> list[Epoch]:
+    """A checkpoint is resumed only if what is `learned` from is the same as it was then."""
+    name = version_of(CHECKPOINT_FORMAT, task, model.classes, model.preprocessing, seed, learned)
+    arguments = {
+        "folder": scratch,
+        "checkpoint": files.local_path(f"{model.folder}/checkpoints/{name}.npz"),
+        "class_count": len(model.classes),
+        "seed": seed,
+        "epochs": model.max_epochs,
+    }
+    step = "Starting the training process"
+    return list(cnn.run_task(progress, step, f"classifier.vision.cnn.{task}", arguments))
+
+
+def keep(model: ModelVersion, scratch: Path, *names: str) -> None:
+    """Store what training made. Its checkpoints are then of no more use."""
+    for name in names:
+        files.store(f"{model.folder}/{name}", scratch / name)
+    files.delete_folder(f"{model.folder}/checkpoints")

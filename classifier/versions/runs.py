@@ -1,0 +1,86 @@
+"""Start a training run, or take up one that was killed."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db.models import Count, Max, Sum
+from filelock import Timeout
+
+from classifier.methods.base import version_of
+from classifier.models.versions import Run
+from idcurate.core import files
+from idcurate.core.jobs import CancelledError
+from idcurate.core.progress import Progress
+from labeler import snapshots
+from labeler.models import Dataset
+from prado.catalog import references_for
+
+
+def last_label(dataset: Dataset) -> int:
+    return int(dataset.scans.aggregate(last=Max("label", default=0))["last"])
+
+
+def inputs_of(dataset: Dataset) -> str:
+    """Changes with the checked labels and the references."""
+    labels = snapshots.checked_scans(dataset).aggregate(Count("pk"), Sum("label"), Sum("design"))
+    return version_of(labels, references_for(None).aggregate(Count("pk"), Max("updated")))
+
+
+@contextmanager
+def running(
+    progress: Progress, dataset: Dataset, learner: str, seed: int, resume: bool
+) -> Iterator[Run]:
+    """Cancelling discards the run. After any other interruption it can be resumed."""
+    run = _left_over(progress, dataset, learner, seed, resume) or Run(
+        dataset=dataset,
+        learner=learner,
+        seed=seed,
+        folder=f"{dataset.folder}/models/{uuid.uuid4()}",
+        last_label=last_label(dataset),
+        inputs=inputs_of(dataset),
+        snapshot=snapshots.take(dataset, seed),
+    )
+    run.job_id = progress.job
+    run.save()
+    try:
+        yield run
+    except CancelledError:
+        _discard(run)
+        raise
+
+
+@contextmanager
+def in_turn(progress: Progress, dataset: Dataset, method: str) -> Iterator[None]:
+    """Two runs at once would both be judged against the same older version."""
+    lock = files.exclusively(f"train-{dataset.pk}-{method}")
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+        if not lock.is_locked:
+            progress.update("Waiting for another training run", 0, None)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _left_over(
+    progress: Progress, dataset: Dataset, learner: str, seed: int, resume: bool
+) -> Run | None:
+    run = Run.objects.filter(dataset=dataset, learner=learner).first()
+    if run is None:
+        return None
+    is_same_job = progress.job is not None and run.job_id == progress.job
+    if resume or is_same_job or (run.seed, run.inputs) == (seed, inputs_of(dataset)):
+        progress.log(f"Taking up the interrupted run on snapshot {run.snapshot_id}.")
+        return run
+    progress.log("An interrupted run is discarded: it had other labels, references or seed.")
+    _discard(run)
+    return None
+
+
+def _discard(run: Run) -> None:
+    # One that has become a version has no row any more, and keeps its files.
+    if Run.objects.filter(pk=run.pk).delete()[0]:
+        files.delete_folder(run.folder)
