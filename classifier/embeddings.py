@@ -53,7 +53,9 @@ class Embedder:
             decoded = picture()
             return [cnn.crop(decoded, quad or whole(decoded.size))]
 
-        return self._embedded(crops, cache and f"{cache}.embedding", np.round(quad or []).tolist())
+        # Whichever corner comes first, the embedding is the same.
+        corners = sorted(np.round(quad or []).tolist())
+        return self._embedded(crops, cache and f"{cache}.embedding", corners)
 
     def of_stored(self, scan: Scan) -> Embeddings:
         return self.of_scan(scan.stored.picture, scan.quad, scan.stored.cache)

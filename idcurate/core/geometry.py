@@ -1,14 +1,18 @@
 """A document's four corners, and the flat view that they give."""
 
+import math
+from functools import cache
 from typing import Protocol
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Pixels = NDArray[np.uint8]
 # Four [x, y] corners in the upright picture's pixels, clockwise from the document's top left.
 Quad = list[list[float]]
+# Enough to find a document in a picture, and mostly enough for a network to name it.
+GLANCE_SIDE = 400
 
 
 class Decodable(Protocol):
@@ -20,6 +24,14 @@ class Decodable(Protocol):
     def gray(self, long_side: int) -> Pixels: ...
 
     def rgb(self, long_side: int) -> Pixels: ...
+
+
+class Remembered:
+    """A picture that decodes each size once. Its pixels are shared, so nobody may change them."""
+
+    def __init__(self, picture: Decodable) -> None:
+        self.size = picture.size
+        self.gray, self.rgb = cache(picture.gray), cache(picture.rgb)
 
 
 def whole(size: tuple[int, int]) -> Quad:
@@ -37,8 +49,12 @@ def straighten(picture: Decodable, quad: Quad, size: tuple[int, int]) -> Pixels:
     """The document alone, upright, as RGB of `size` (width, height)."""
     needed = max(wanted / seen for wanted, seen in zip(size, quad_size(quad), strict=True))
     pixels = picture.rgb(max(1, round(max(picture.size) * needed)))
-    corners = np.array(quad, np.float32) * np.float32(pixels.shape[1] / picture.size[0])
-    flatten = cv2.getPerspectiveTransform(corners, np.array(whole(size), np.float32))
+    return flattened(pixels, np.array(quad) * pixels.shape[1] / picture.size[0], size)
+
+
+def flattened(pixels: Pixels, corners: ArrayLike, size: tuple[int, int]) -> Pixels:
+    source, target = (np.array(each, np.float32) for each in (corners, whole(size)))
+    flatten = cv2.getPerspectiveTransform(source, target)
     return np.asarray(cv2.warpPerspective(pixels, flatten, size, borderMode=cv2.BORDER_REPLICATE))
 
 
@@ -47,3 +63,19 @@ def flat_view(picture: Decodable, quad: Quad, long_side: int) -> Pixels:
     width, height = quad_size(quad)
     scale = long_side / max(width, height)
     return straighten(picture, quad, (max(1, round(width * scale)), max(1, round(height * scale))))
+
+
+def reduced(picture: Decodable, least_side: float = GLANCE_SIDE) -> Pixels:
+    """RGB, halved as often as leaves `least_side`, which is what a JPEG decodes to most quickly."""
+    halvings = max(0, math.floor(math.log2(max(picture.size) / least_side)))
+    return picture.rgb(math.ceil(max(picture.size) / 2**halvings))
+
+
+def quick_view(picture: Decodable, quad: Quad, size: tuple[int, int]) -> Pixels:
+    """As `straighten`, for a small `size`, from the pixels that `reduced` gives if they will do."""
+    needed = max(wanted / seen for wanted, seen in zip(size, quad_size(quad), strict=True))
+    pixels = reduced(picture, max(GLANCE_SIDE, 0.85 * needed * max(picture.size)))
+    corners = np.array(quad) * pixels.shape[1] / picture.size[0]
+    # Flattening at twice the size keeps fine print from aliasing.
+    large = flattened(pixels, corners, (2 * size[0], 2 * size[1]))
+    return np.asarray(cv2.resize(large, size, interpolation=cv2.INTER_AREA))

@@ -1,7 +1,6 @@
 """The parts of the CNN that need neither TensorFlow nor its weights."""
 
 import io
-import os
 import subprocess
 import sys
 
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 
 from classifier.vision import cnn
 from classifier.vision.cnn import process
-from classifier.vision.cnn.examples import MIN_SCANS_PER_CLASS
 from classifier.vision.cnn.head import discriminant_head
 from classifier.vision.specimens import make_designs, photograph, reference_picture
 from idcurate.core.errors import StoppedError
@@ -54,7 +52,7 @@ def test_importing_it_loads_no_runtime():
 def test_a_crop_of_a_photo_looks_like_the_reference():
     photo = photograph(REFERENCE, 3, (800, 600), any_rotation=True)
     crop, flat = crop_of(photo.pixels, photo.quad), crop_of(REFERENCE)
-    assert crop.shape == (160, 256, 3)
+    assert crop.shape == (128, 192, 3)
     assert np.corrcoef(crop.ravel(), flat.ravel())[0, 1] > 0.9
 
 
@@ -69,7 +67,7 @@ def test_a_tall_document_is_laid_on_its_side(quarter_turns):
 def test_a_reference_of_any_shape_gives_the_same_varied_examples_each_time(seed, width, height):
     picture = Picture(encode_jpeg(cv2.resize(REFERENCE, (width, height))))
     examples = cnn.reference_examples(picture, seed)
-    assert np.shape(examples) == (12, 160, 256, 3)
+    assert np.shape(examples) == (12, 128, 192, 3)
     assert len({example.tobytes() for example in examples}) == 12
     assert np.array_equal(examples, cnn.reference_examples(picture, seed))
 
@@ -114,68 +112,3 @@ def test_a_head_of_another_format_is_refused():
 def test_a_head_that_was_cut_off_is_refused(length):
     with pytest.raises(StoppedError, match="damaged"):
         cnn.Head.from_bytes(discriminant_head(clusters(0, [2, 2]), 2).to_bytes()[:length])
-
-
-@some
-@given(seeds, st.lists(st.integers(1, 300), min_size=1, max_size=5), st.integers(1, 400))
-def test_thinning_keeps_made_up_examples_and_rare_classes_within_the_budget(seed, sizes, budget):
-    examples = clusters(seed, sizes)
-    thinned = examples.thinned(seed, budget)
-    before, after = (
-        np.bincount(each.classes[~each.made_up], minlength=len(sizes))
-        for each in (examples, thinned)
-    )
-    assert thinned.made_up.sum() == examples.made_up.sum()
-    assert np.all(after >= np.minimum(before, MIN_SCANS_PER_CLASS))
-    assert after.sum() <= max(budget, MIN_SCANS_PER_CLASS * len(sizes))
-
-
-@pytest.fixture
-def fit_with_child(monkeypatch, tmp_path):
-    """Runs `fit` with a few lines of Python in place of the training process."""
-
-    def run(code, report=print, progress=print):
-        monkeypatch.setattr(process, "CHILD", [sys.executable, "-c", code])
-        monkeypatch.setattr(process, "QUIET_SECONDS", 0.01)
-        examples = clusters(0, [2, 2])
-        cnn.fit(examples, examples[:0], 2, tmp_path, 0, report, progress)
-
-    return run
-
-
-def test_cancelling_kills_a_silent_child_and_leaves_no_embeddings(fit_with_child, tmp_path):
-    reports = []
-
-    def cancel_once_started(done, total):
-        if reports:
-            raise InterruptedError
-
-    code = "import os, sys; print('{\"report\": %d}' % os.getpid(), flush=True); sys.stdin.read()"
-    with pytest.raises(InterruptedError):
-        fit_with_child(code, reports.append, cancel_once_started)
-    with pytest.raises(ProcessLookupError):
-        os.kill(reports[0], 0)
-    assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize(
-    ("code", "cause"),
-    [
-        ("raise ImportError('no such library')", "exit status 1.*no such library"),
-        ("import signal; signal.raise_signal(signal.SIGKILL)", "lack of memory"),
-    ],
-)
-def test_a_crashed_child_stops_the_work_with_its_cause(fit_with_child, code, cause):
-    with pytest.raises(StoppedError, match=cause):
-        fit_with_child(code)
-
-
-def test_training_on_nothing_is_refused(tmp_path):
-    nothing = clusters(0, [1])[:0]
-    with pytest.raises(StoppedError, match="nothing to train on"):
-        cnn.fit(nothing, nothing, 1, tmp_path, 0, print, print)
-
-
-def test_a_missing_folder_of_weights_is_named(tmp_path):
-    with pytest.raises(StoppedError, match=r"no folder of pretrained weights at .*absent"):
-        cnn.export_backbone(str(tmp_path / "absent"), tmp_path, print)

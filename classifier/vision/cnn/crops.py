@@ -9,21 +9,19 @@ from classifier.vision.specimens import FAULTS, Photo, other_holders
 from classifier.vision.specimens.chance import array_stream, stream
 from classifier.vision.specimens.drawing import blurred, hsv, resized, to_grey, to_pixels
 from classifier.vision.specimens.photos import relit, room_light
-from idcurate.core.geometry import Decodable, Pixels, Quad, quad_size, straighten, whole
+from idcurate.core.geometry import Decodable, Pixels, Quad, quad_size, quick_view, whole
 
-CROP_SIZE = (256, 160)
+CROP_SIZE = (192, 128)
 EXAMPLES_PER_REFERENCE = 12
 OTHER_HOLDERS = 9
-REFERENCE_SIDE = 600
+REFERENCE_SIDE = 480
 CORNER_ERROR = 0.018  # the most that an example's corners spread, as a share of the side
 EVERYDAY_FAULTS = ["low_contrast", "uneven_light", "flare", "blur", "motion", "gaussian_noise"]
 
 
 def crop(picture: Decodable, quad: Quad) -> Pixels:
     """The document as RGB of CROP_SIZE, long side across. The network takes either way up."""
-    width, height = CROP_SIZE
-    # Straightening at twice the size keeps fine print from aliasing.
-    return resized(straighten(picture, _lying(quad), (2 * width, 2 * height)), CROP_SIZE)
+    return quick_view(picture, _lying(quad), CROP_SIZE)
 
 
 def reference_examples(picture: Decodable, seed: int) -> list[Pixels]:

@@ -5,9 +5,9 @@ from pathlib import Path
 import keras
 import keras_hub
 import numpy as np
-import tensorflow as tf
 from keras import layers, ops
 
+from classifier.vision import exporting
 from classifier.vision.cnn.crops import CROP_SIZE
 from classifier.vision.cnn.head import Head
 from idcurate.core.errors import StoppedError
@@ -16,7 +16,7 @@ IMAGENET_MEAN = np.array([0.485, 0.456, 0.406])
 IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225])
 # A design is what lies where, so middle layers kept as coarse grids tell known designs from
 # unknown ones better than the last layer's average does. Each has its pool's size and stride.
-GRIDS = {"block_2_2": ((5, 7), (5, 5)), "block_4_1": ((4, 6), (3, 5))}
+GRIDS = {"block_2_2": ((4, 4), (4, 4)), "block_3_0": ((4, 3), (2, 3))}
 CROP_SHAPE = (CROP_SIZE[1], CROP_SIZE[0], 3)
 
 
@@ -27,7 +27,7 @@ def build_backbone(weights: str) -> keras.Model:
     scale, offset = 1 / (255 * IMAGENET_SPREAD), -IMAGENET_MEAN / IMAGENET_SPREAD
     levels = layers.Rescaling(scale.tolist(), offset.tolist())(crop)
     # An outline does not say which way is up, so both ways are added together.
-    views = trunk(levels), trunk(ops.flip(ops.flip(levels, 1), 2))
+    views = trunk(levels), trunk(levels[:, ::-1, ::-1])
     parts = []
     for upright, turned, (size, stride) in zip(*views, GRIDS.values(), strict=True):
         grid = layers.AveragePooling2D(size, stride)(upright + turned)
@@ -52,14 +52,8 @@ def _pretrained_trunk(weights: str) -> keras.Model:
     return trunk
 
 
-def export_onnx(model: keras.Model, path: Path) -> None:
-    # Keras wraps grouped convolutions in XLA functions, which ONNX lacks. This inlines them.
-    tf.config.run_functions_eagerly(True)
-    try:
-        model(np.zeros((1, *CROP_SHAPE), np.float32))
-        model.export(str(path), format="onnx", verbose=False)
-    finally:
-        tf.config.run_functions_eagerly(False)
+def export_onnx(backbone: keras.Model, path: Path) -> None:
+    exporting.export_onnx(backbone, path, batch=1)
 
 
 def build_classifier(backbone: keras.Model, head: Head) -> keras.Model:
