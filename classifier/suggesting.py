@@ -1,9 +1,10 @@
 """Give stored scans their suggestions."""
 
 from collections.abc import Iterator
+from itertools import tee
 from typing import NamedTuple, TypedDict
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from classifier import index, methods
 from classifier.methods.base import Method, Question
@@ -13,6 +14,9 @@ from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from labeler import sheets, suggestions
 from labeler.models import Dataset, Scan, Suggestion
+from labeler.suggestions import Answer
+
+UNREADABLE = "Its stored file is missing or damaged."
 
 
 class Suggested(TypedDict):
@@ -22,76 +26,87 @@ class Suggested(TypedDict):
     failed: list[Failure]
 
 
-class _Outcome(NamedTuple):
+class Asked(NamedTuple):
+    """A scan with the answers of every method that was heard on the way."""
+
     scan: Scan
-    question: Question
-    problem: str = ""
+    answers: dict[str, Answer]
+
+
+class Asking:
+    """Puts stored scans before a method on all cores, and keeps track of those that fall out."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+        self.failed: dict[int, Failure] = {}
+        # Whether a sheet became several scans, which then have no answers yet.
+        self.has_divided = False
+
+    def ask(self, method: Method, ids: list[int]) -> Iterator[Asked]:
+        def work(question: Question) -> tuple[dict[str, Answer], list[Answer] | None]:
+            try:
+                method.answer(question)
+            except (BadFileError, FileNotFoundError):
+                return {}, None
+            return question.answers, question.further
+
+        wanted = [pk for pk in ids if pk not in self.failed]
+        sent, kept = tee(_questions(wanted, _versions(method)))
+        outcomes = parallel_map(work, (question for _, question in sent))
+        for (answers, further), (scan, _) in zip(outcomes, kept, strict=True):
+            if not answers:
+                self.failed[scan.pk] = {"file": scan.source.name, "reason": UNREADABLE}
+                self._progress.log(f"{scan}: {UNREADABLE}")
+            elif further and _divide(scan, [answers["matcher"], *further]):
+                self.has_divided = True
+            else:
+                yield Asked(scan, answers)
 
 
 def suggest(progress: Progress, dataset: Dataset, name: str | None = None) -> Suggested:
     """Answers that are still current are kept, so a second run does next to nothing."""
     counts = Suggested(suggested=0, unknown=0, unchanged=0, failed=[])
-    unreadable: set[int] = set()
-    version, divided = None, False
+    asking, version = Asking(progress), None
     # Again where sheets became new scans, or where the catalog or the model changed meanwhile.
     while True:
         index.update(progress)
         method = methods.load(name, dataset)
-        if method.version == version and not divided:
+        if method.version == version and not asking.has_divided:
             break
-        version = method.version
+        version, asking.has_divided = method.version, False
         stale = dataset.scans.exclude(suggested_by=method.name, suggested_version=version)
-        divided = _answer_all(progress, method, stale, counts, unreadable)
-    counts["unchanged"] = max(0, dataset.scans.count() - counts["suggested"] - len(unreadable))
+        waiting_first = stale.alias(done=Q(label__isnull=False)).order_by("done", "pk")
+        ids = list(waiting_first.values_list("pk", flat=True))
+        for asked in progress.track("Suggesting", asking.ask(method, ids), len(ids)):
+            store(asked, method, leading=method.name)
+            counts["suggested"] += 1
+            counts["unknown"] += not asked.answers[method.name]["known"]
+    counts["failed"] = list(asking.failed.values())
+    counts["unchanged"] = max(0, dataset.scans.count() - counts["suggested"] - len(asking.failed))
     return counts
 
 
-def _answer_all(
-    progress: Progress,
-    method: Method,
-    scans: QuerySet[Scan],
-    counts: Suggested,
-    unreadable: set[int],
-) -> bool:
-    def work(asked: _Outcome) -> _Outcome:
-        try:
-            method.answer(asked.question)
-        except (BadFileError, FileNotFoundError):
-            return asked._replace(problem="Its stored file is missing or damaged.")
-        return asked
-
-    waiting_first = scans.alias(done=Q(label__isnull=False)).order_by("done", "pk")
-    ids = [pk for pk in waiting_first.values_list("pk", flat=True) if pk not in unreadable]
-    versions = {each.name: each.version for each in method.with_needs()}
-    outcomes = parallel_map(work, _questions(ids, versions))
-    divided = False
-    for scan, question, problem in progress.track("Suggesting", outcomes, len(ids)):
-        answers = question.answers
-        if problem:
-            unreadable.add(scan.pk)
-            counts["failed"].append({"file": scan.source.name, "reason": problem})
-            progress.log(f"{scan}: {problem}")
-        elif question.further and _divide(scan, [answers["matcher"], *question.further]):
-            divided = True
-        else:
-            stamped = {name: (versions[name], answers[name]) for name in answers}
-            suggestions.save(scan, stamped, leading=method.name)
-            counts["suggested"] += 1
-            counts["unknown"] += not answers[method.name]["known"]
-    return divided
+def store(asked: Asked, method: Method, leading: str) -> None:
+    versions = _versions(method)
+    stamped = {name: (versions[name], answer) for name, answer in asked.answers.items()}
+    suggestions.save(asked.scan, stamped, leading)
 
 
-def _divide(scan: Scan, documents: list[suggestions.Answer]) -> bool:
+def _versions(method: Method) -> dict[str, str]:
+    return {each.name: each.version for each in method.with_needs()}
+
+
+def _divide(scan: Scan, documents: list[Answer]) -> bool:
     quads = [document["quad"] for document in documents if document["quad"]]
     return len(quads) > 1 and sheets.divide(scan, quads)
 
 
-def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[_Outcome]:
+def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[tuple[Scan, Question]]:
     for group in batched(ids, 100):
         scans = (
             Scan.objects.filter(pk__in=group).select_related("source", "document").order_by("pk")
         )
-        current: dict[int, dict[str, suggestions.Answer]] = {pk: {} for pk in group}
+        current: dict[int, dict[str, Answer]] = {pk: {} for pk in group}
         for row in Suggestion.objects.filter(scan__in=group, version__in=versions.values()):
             current[row.scan_id][row.method] = row.answer
         for scan in list(scans):
@@ -104,4 +119,4 @@ def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[_Outcome]:
                 answers=current[scan.pk],
                 further=None if scan.box or scan.version else [],
             )
-            yield _Outcome(scan, question)
+            yield scan, question

@@ -6,6 +6,7 @@ from django.db import transaction
 from idcurate.core.errors import UsageError
 from idcurate.core.geometry import Quad
 from idcurate.core.pictures import Box
+from labeler.automatic import withdraw_automatic
 from labeler.models import Document, Scan
 from labeler.suggestions import UNANSWERED
 
@@ -20,6 +21,7 @@ def divide(scan: Scan, quads: list[Quad]) -> bool:
     if not undecided.update(**_placed(first), **UNANSWERED, version=1):
         return False
     scan.suggestions.all().delete()
+    withdraw_automatic(scan.dataset, [scan.pk])
     Scan.objects.bulk_create(
         Scan(
             dataset_id=scan.dataset_id,

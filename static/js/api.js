@@ -25,6 +25,5 @@ export async function call(method, url, body, options = {}) {
 }
 
 export const get = (url) => call("GET", url);
-export const searchUrl = (filters) => `${API}designs/?${new URLSearchParams(filters)}`;
 export const designUrl = (code) => `/designs/${encodeURIComponent(code)}/`;
 export const designApi = (code) => API + designUrl(code).slice(1);
