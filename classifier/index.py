@@ -4,6 +4,8 @@ Only the base is stored. What was added or removed since follows from comparing 
 references that exist now, so a change takes effect without a rebuild.
 """
 
+import gc
+import threading
 import uuid
 from collections.abc import Iterable, Iterator
 
@@ -23,6 +25,9 @@ from idcurate.core.progress import Progress
 from prado.models import Reference
 
 FEWEST_KEYPOINTS = 12
+
+_open: dict[object, Base] = {}
+_opening = threading.Lock()
 
 
 def update(progress: Progress) -> dict[str, int]:
@@ -52,12 +57,32 @@ def features_of(ids: Iterable[int]) -> dict[int, ReferenceFeatures]:
     return {each.pk: _features(each) for each in Reference.objects.filter(pk__in=list(ids))}
 
 
+def published() -> str | None:
+    """The folder of the newest base."""
+    bases = IndexBase.objects.filter(features_version=FEATURES_VERSION).order_by("pk")
+    return bases.values_list("folder", flat=True).last()
+
+
 def _current_base() -> Base | None:
-    row = IndexBase.objects.filter(features_version=FEATURES_VERSION).order_by("pk").last()
-    try:
-        return Base.load(files.local_path(row.folder)) if row else None
-    except (OSError, EOFError, ValueError, RuntimeError):  # lost or damaged: it is built again
+    """A base is most of a process's memory, so all threads and datasets share one copy."""
+    if not (name := published()):
         return None
+    folder = files.local_path(name)
+    with _opening:
+        try:
+            state = frozenset((path, path.stat().st_size) for path in folder.iterdir())
+            if state not in _open:
+                _close()
+                _open[state] = Base.load(folder)
+        except (OSError, EOFError, ValueError, RuntimeError):  # lost or damaged: it is built again
+            return None
+        return _open[state]
+
+
+def _close() -> None:
+    if _open:
+        _open.clear()
+        gc.collect()  # matchers that are no longer used hold it in cycles
 
 
 def _ids_in(base: Base | None) -> frozenset[int]:
@@ -86,6 +111,8 @@ def _described(
 
 def _publish(progress: Progress, references: list[Reference]) -> None:
     folder = f"index/{uuid.uuid4()}"
+    with _opening:
+        _close()
     with files.scratch_folder() as scratch:
         build_base(_described(progress, references), scratch)
         files.store_folder(folder, scratch)

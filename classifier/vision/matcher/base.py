@@ -1,12 +1,12 @@
 """A searchable set of references: the base on disk, or the additions in memory."""
 
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import faiss
 import numpy as np
@@ -58,7 +58,7 @@ class Base:
             if beside:
                 index = faiss.deserialize_index(beside.codebook)
             else:
-                index = train_codebook(descriptors)
+                index = train_codebook(len(descriptors), [descriptors])
             index.add(descriptors.astype(np.float32))
         return cls(
             np.array(list(features)),
@@ -89,7 +89,7 @@ def build_base(features: Iterable[tuple[int, ReferenceFeatures]], folder: Path) 
     folder.mkdir(parents=True, exist_ok=True)
     table = [(0, 0, 0)]
     with (
-        tempfile.NamedTemporaryFile(dir=folder) as spool,
+        tempfile.TemporaryFile(dir=folder) as spool,
         (folder / "frames.bin").open("wb") as frames,
         (folder / "thumbnails.bin").open("wb") as thumbnails,
         # OpenMP's threads end with the thread that started them, which keeps a later fork safe.
@@ -100,16 +100,20 @@ def build_base(features: Iterable[tuple[int, ReferenceFeatures]], folder: Path) 
             frames.write(one.keypoints.frames.astype(np.float16).tobytes())
             thumbnails.write(one.thumbnail)
             table.append((reference, spool.tell() // DIMENSIONS, thumbnails.tell()))
-        spool.flush()
         with one_thread():
-            index = train_codebook(_mapped(Path(spool.name), np.uint8).reshape(-1, DIMENSIONS))
+            index = train_codebook(table[-1][1], _batches(spool))
         faiss.write_index(index, str(folder / "codebook.faiss"))
-        spool.seek(0)
-        while batch := spool.read(BATCH * DIMENSIONS):
-            descriptors = np.frombuffer(batch, np.uint8).reshape(-1, DIMENSIONS)
+        for descriptors in _batches(spool):
             aside.submit(index.add, descriptors.astype(np.float32)).result()
     faiss.write_index(index, str(folder / "index.faiss"))
     np.save(folder / "references.npy", np.array(table, np.int64).T)
+
+
+def _batches(spool: IO[bytes]) -> Iterator[Pixels]:
+    """Read and not mapped, because a mapped file would count as the worker's memory."""
+    spool.seek(0)
+    while batch := spool.read(BATCH * DIMENSIONS):
+        yield np.frombuffer(batch, np.uint8).reshape(-1, DIMENSIONS)
 
 
 def _mapped(path: Path, kind: type[np.generic]) -> NDArray[Any]:
