@@ -98,8 +98,17 @@ class Bench:
         return Outcome(matches, guesses, case.labels, case.quads)
 
     def ask_without_issuer(self, case: Case) -> Outcome:
-        issuer = issuer_of(case.labels[0])
-        entries = {key: entry for key, entry in self.entries.items() if entry.issuer != issuer}
+        return self._ask_without(case, issuer_of)
+
+    def ask_without_design(self, case: Case) -> Outcome:
+        """Its other versions stay in the catalog."""
+        return self._ask_without(case, str)
+
+    def _ask_without(self, case: Case, group_of: Callable[[str], str]) -> Outcome:
+        own = group_of(case.labels[0])
+        entries = {
+            key: entry for key, entry in self.entries.items() if group_of(self.labels[key]) != own
+        }
         return self.ask(Case(case.jpeg, [], case.quads), Matcher(self.base, {}, entries))
 
     def ask_with_wrong_issuer(self, case: Case) -> Outcome:
@@ -203,9 +212,6 @@ def measure_calibration(outcomes: list[Outcome], report: Report) -> None:
     bins = np.minimum(probabilities * 10, 9).astype(int)
     error = np.abs(np.bincount(bins, probabilities - hits)).sum() / len(outcomes)
     report.figure("Expected calibration error", error, f"{error:.3f}", most=0.05)
-    report.share(
-        "Right when shown at 80% to 97%", hits[(probabilities > 0.8) & (probabilities < 0.97)]
-    )
 
 
 def measure_versions(scratch: Path, count: int, report: Report) -> None:

@@ -1,7 +1,7 @@
 """Fit the matcher's probabilities to a dataset's checked labels."""
 
 from classifier.models import MatcherFit
-from classifier.vision.matcher import FEATURES_VERSION, refit
+from classifier.vision.matcher import FIT_VERSION, refit
 from labeler.models import Dataset, Label, Suggestion
 
 FEWEST_LABELS = 50
@@ -16,7 +16,7 @@ def recalibrate(dataset: Dataset) -> int:
     )
     checked = checked.exclude(scan__label__kind=Label.Kind.FAMILY)
     labels = checked.count()
-    last = MatcherFit.objects.filter(dataset=dataset, features_version=FEATURES_VERSION).first()
+    last = MatcherFit.objects.filter(dataset=dataset, features_version=FIT_VERSION).first()
     if labels < (2 * last.labels if last else FEWEST_LABELS):
         return 0
     cases = [
@@ -25,6 +25,6 @@ def recalibrate(dataset: Dataset) -> int:
             "answer", "scan__label__design"
         )[:MOST_LABELS]
     ]
-    fit = {"features_version": FEATURES_VERSION, "calibration": refit(cases).to_json()}
+    fit = {"features_version": FIT_VERSION, "calibration": refit(cases).to_json()}
     MatcherFit.objects.update_or_create(dataset=dataset, defaults={**fit, "labels": labels})
     return len(cases)

@@ -1,5 +1,7 @@
 """`matcher`: local features against one reference picture per design."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from django.db.models import Count, Max, QuerySet
@@ -10,12 +12,16 @@ from classifier.models import MatcherFit
 from classifier.vision.matcher import (
     DEFAULT_CALIBRATION,
     FEATURES_VERSION,
+    FIT_VERSION,
+    KNOWN,
     Calibration,
     Candidate,
     Entry,
     Match,
     Matcher,
+    Memo,
 )
+from idcurate.core import files
 from idcurate.core.geometry import Decodable
 from labeler.models import Dataset
 from labeler.suggestions import Answer
@@ -39,10 +45,12 @@ class MatcherMethod(Method):
         self._matcher = Matcher(*self._index, entries, calibration)
 
     def compute(self, question: Question) -> Answer:
-        asked = (question.picture(), question.hints, question.top)
-        if question.further is None:
-            return self._as_answer(self._matcher.identify(*asked))
-        first, *others = map(self._as_answer, self._matcher.find_all(*asked))
+        picture = question.picture()
+        with _memo(question.cache, picture) as memo:
+            asked = (picture, question.hints, question.top, memo)
+            if question.further is None:
+                return self._as_answer(self._matcher.identify(*asked))
+            first, *others = map(self._as_answer, self._matcher.find_all(*asked))
         question.further += others
         return first
 
@@ -50,7 +58,7 @@ class MatcherMethod(Method):
         """The designs that would be answered for a picture if its own were not in the catalog."""
         others = {pk: entry for pk, entry in self._entries.items() if entry.design != design}
         candidates = Matcher(*self._index, others).identify(picture, top=top).candidates
-        return [c for c in candidates if c.quad and c.score >= DEFAULT_CALIBRATION.midpoint]
+        return [c for c in candidates if c.quad and c.score >= KNOWN]
 
     def _as_answer(self, match: Match) -> Answer:
         return {
@@ -70,13 +78,28 @@ class MatcherMethod(Method):
         }
 
 
+@contextmanager
+def _memo(cache: str | None, picture: Decodable) -> Iterator[Memo | None]:
+    """A scan's pixels change only when its sheet is divided, and then so does its size."""
+    if cache is None:
+        yield None
+        return
+    name, stored = f"{cache}.matcher", b""
+    with suppress(FileNotFoundError):
+        stored = files.read(name)
+    memo = Memo(stored, picture.size)
+    yield memo
+    if memo.has_grown:
+        files.write(name, memo.to_bytes())
+
+
 def load(dataset: Dataset | None) -> MatcherMethod:
-    fit = MatcherFit.objects.filter(dataset=dataset, features_version=FEATURES_VERSION).first()
+    fit = MatcherFit.objects.filter(dataset=dataset, features_version=FIT_VERSION).first()
     calibration = Calibration.from_json(fit.calibration) if fit else DEFAULT_CALIBRATION
     dataset_id = dataset.pk if dataset else None
     references = references_for(dataset_id).aggregate(Count("pk"), Max("updated"))
     state = (*references.values(), *Design.objects.aggregate(Max("updated")).values())
-    return _kept(dataset_id, calibration, state)
+    return _kept_for(index.published())(dataset_id, calibration, state)
 
 
 def among(references: QuerySet[Reference]) -> MatcherMethod:
@@ -87,7 +110,12 @@ def among(references: QuerySet[Reference]) -> MatcherMethod:
     return MatcherMethod(references, DEFAULT_CALIBRATION, alone=True)
 
 
-@lru_cache(maxsize=2)
-def _kept(dataset_id: int | None, calibration: Calibration, catalog_state: object) -> MatcherMethod:
-    """A web process loads the index once, and again only when the catalog has changed."""
-    return MatcherMethod(references_for(dataset_id), calibration)
+@lru_cache(maxsize=1)
+def _kept_for(base: str | None) -> Callable[[int | None, Calibration, object], MatcherMethod]:
+    """A web process keeps matchers until the catalog changes, and drops them with their base."""
+
+    @lru_cache(maxsize=4)
+    def kept(dataset_id: int | None, calibration: Calibration, state: object) -> MatcherMethod:
+        return MatcherMethod(references_for(dataset_id), calibration)
+
+    return kept

@@ -14,6 +14,7 @@ from classifier.vision.matcher import (
     Entry,
     Hints,
     Matcher,
+    Memo,
     ReferenceFeatures,
     build_base,
     describe,
@@ -204,6 +205,40 @@ def test_clutter_is_not_a_second_document(matcher, seed):
 def test_it_answers_in_forked_children_after_a_build(matcher):
     photos = [photo_of(CARD), photo_of(OTHER_CARD)]
     assert list(parallel_map(matcher.identify, photos)) == list(map(matcher.identify, photos))
+
+
+class Undecodable:
+    def __init__(self, picture):
+        self.size = picture.size
+
+
+def test_a_memo_gives_the_same_answers_without_the_pixels(matcher):
+    sheet, _ = specimens.on_sheet([document(CARD), document(VERSIONS[0])], 1)
+    for one in picture(sheet), picture(specimens.not_a_document(2)), noise(33, 33, 1):
+        memo = Memo()
+        matches = matcher.find_all(one, memo=memo)
+        again = Memo(memo.to_bytes())
+        assert matcher.find_all(Undecodable(one), memo=again) == matches
+        assert list(map(answer, matches)) == list(map(answer, matcher.find_all(one)))
+        assert not again.has_grown
+
+
+@pytest.mark.parametrize("number", [CARD, *VERSIONS[:2]])
+def test_a_memo_follows_a_design_into_and_out_of_the_catalog(base, matcher, number):
+    photo, memo = photo_of(number), Memo()
+    lacking = Matcher(base, {}, without(number))
+    for asked in lacking, matcher, lacking:
+        memo = Memo(memo.to_bytes())
+        assert answer(asked.identify(photo, memo=memo)) == answer(asked.identify(photo))
+    assert answer(matcher.identify(Undecodable(photo), memo=memo)) == number
+
+
+def test_a_memo_does_not_outlive_the_picture_of_a_reference(features):
+    own, other = (features[SIDES.index((number, "recto"))] for number in (CARD, OTHER_CARD))
+    memo, photo = Memo(), photo_of(CARD)
+    assert Matcher(None, {0: own}, {0: Entry(0)}).identify(photo, memo=memo).known
+    replaced = Matcher(None, {0: replace(own, thumbnail=other.thumbnail)}, {0: Entry(0)})
+    assert not replaced.identify(photo, memo=Memo(memo.to_bytes())).known
 
 
 def test_features_survive_storage(features):

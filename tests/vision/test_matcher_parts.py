@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -7,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.vision import specimens
-from classifier.vision.matcher import DEFAULT_CALIBRATION, Calibration, refit
+from classifier.vision.matcher import DEFAULT_CALIBRATION, Calibration, Memo, refit
 from classifier.vision.matcher.keypoints import find_keypoints
+from classifier.vision.matcher.matcher import HINT_WEIGHT
+from classifier.vision.matcher.memo import MOST_BYTES
 from classifier.vision.matcher.personal import design_mask
 from classifier.vision.matcher.pose import Pose
 
@@ -26,10 +29,11 @@ def passport():
 
 def drawn_cases(truth, count):
     chance, cases = np.random.default_rng(0), []
-    for best, gap in chance.uniform((0.1, 0), (0.7, 0.1), (count, 2)):
-        shares = truth.probabilities([best, best - gap])
+    for best, gap in chance.uniform(0, 1, (count, 2)) ** (1, 3):
+        second = best * (1 - gap)
+        shares = truth.probabilities([best, second])
         checked = chance.choice([1, 2, None], p=[*shares, max(0, 1 - sum(shares))])
-        cases.append(([(1, best), (2, best - gap)], checked))
+        cases.append(([(1, best), (2, second)], checked))
     return cases
 
 
@@ -41,8 +45,26 @@ def test_probabilities_follow_the_scores_and_sum_to_at_most_one(scores):
     assert 0 <= sum(probabilities) <= 1 + 1e-9
 
 
+def test_a_close_rival_casts_doubt_on_all_candidates_and_a_twin_does_not():
+    alone, rivalled, twinned = (
+        sum(DEFAULT_CALIBRATION.probabilities([0.5, second])) for second in (0, 0.4, 0.5)
+    )
+    assert rivalled < 0.9 < alone
+    assert twinned == pytest.approx(alone)
+
+
+def test_no_fit_lets_a_hint_make_a_twin_certain():
+    sharp = replace(DEFAULT_CALIBRATION, sharpness=1000)
+    assert 0.5 < sharp.probabilities([0.9, 0.9 - HINT_WEIGHT])[0] < 0.7
+
+
+def test_a_dataset_whose_suggestions_are_all_right_gets_surer_ones():
+    fitted = refit([([(1, 0.5), (2, 0.4)], 1)] * 500)
+    assert fitted.probabilities([0.5, 0.4])[0] > 0.98
+
+
 def test_a_refit_recovers_the_calibration_behind_many_cases():
-    truth = Calibration(midpoint=0.4, slope=25, sharpness=30)
+    truth = Calibration(midpoint=0.2, slope=4, rivalry=1.5, sharpness=30)
     fitted = refit(drawn_cases(truth, 4000))
     assert fitted.to_json() == pytest.approx(truth.to_json(), rel=0.15)
     assert Calibration.from_json(json.loads(json.dumps(fitted.to_json()))) == fitted
@@ -51,7 +73,7 @@ def test_a_refit_recovers_the_calibration_behind_many_cases():
 def test_few_or_one_sided_cases_leave_the_default_nearly_alone():
     assert refit([]) == refit([([], None)]) == DEFAULT_CALIBRATION
     assert refit([([(1, 0.2)], 1)] * 500).midpoint == DEFAULT_CALIBRATION.midpoint
-    few = refit(drawn_cases(Calibration(0.4, 25, 30), 4))
+    few = refit(drawn_cases(Calibration(0.2, 4, 1.5, 30), 4))
     assert few.to_json() == pytest.approx(DEFAULT_CALIBRATION.to_json(), rel=0.15)
 
 
@@ -91,3 +113,27 @@ def test_the_portrait_and_the_zone_are_masked_and_the_heading_is_not(passport):
     assert min(mask[90:170, 40:100].mean(), mask[90:170, -100:-40].mean()) < 0.1
     x, y = find_keypoints(passport, 500, mask).frames[:, :2].round().astype(int).T
     assert mask[y, x].mean() > 0.97
+
+
+def remembered(data, picture="a"):
+    return {key: arrays[0].tolist() for key, arrays in Memo(data, picture).earlier("")}
+
+
+@seeded
+@given(st.integers(1, 60), st.integers(1, 255))
+def test_a_damaged_memo_is_ignored_or_still_right(place, flips):
+    memo = Memo(picture="a")
+    memo.recall("key", lambda: [np.arange(6).reshape(2, 3)])
+    data, right = memo.to_bytes(), {"key": [[0, 1, 2], [3, 4, 5]]}
+    assert remembered(data) == right
+    assert remembered(data, picture="b") == remembered(data[:-place]) == {}
+    damaged = bytearray(data)
+    damaged[-place] ^= flips
+    assert remembered(bytes(damaged)) in ({}, right)
+
+
+def test_a_full_memo_drops_what_was_used_longest_ago():
+    memo = Memo(picture="a")
+    for key in "abac":
+        memo.recall(key, lambda: [np.zeros(MOST_BYTES // 2, np.uint8)])
+    assert list(remembered(memo.to_bytes())) == ["a", "c"]

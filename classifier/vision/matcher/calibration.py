@@ -8,26 +8,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.vision.matcher.lookalikes import VISIBLE
+from classifier.vision.matcher.reference import FEATURES_VERSION
+
 Numbers = NDArray[np.float64]
 # The candidates' (design, score), and the checked design or None when it is not in the catalog.
 Case = tuple[Sequence[tuple[int, float]], int | None]
 
-# How far a refit is expected to move the midpoint and the logarithms of the two slopes.
-PRIOR_SPREAD = np.array([0.03, 0.3, 0.3])
+# Of a stored fit. Change the number with the formula.
+FIT_VERSION = f"{FEATURES_VERSION} 2"
+CHANCE_SCORE = 0.02  # what any reference reaches on any print
+TWIN_GAP = 0.75 * VISIBLE  # scores this close are of twins, even after a hint has ordered them
+TWIN_SHARPNESS = 50  # at most, so that no refit lets a hint make one of them certain
+# How far a refit is expected to move the logarithm of each of a calibration's numbers.
+PRIOR_SPREAD = 0.3
 # Checked labels hold mistakes too, and one of them must not outweigh a hundred good ones.
 LABEL_NOISE = 0.002
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The best score says whether any candidate is right; the gaps say which.
+    """The best score and its rival's say whether any candidate is right; the gaps say which.
 
-    At a best score of `midpoint` the odds are even, and their logarithm grows by `slope` per unit
-    of score. Candidates share that probability by a softmax of `sharpness` times their scores.
+    At a best score of `midpoint` the odds are even, and they grow with the score to the power of
+    `slope`. Where two versions fit nearly as well, the picture often shows a third that is not in
+    the catalog, so a rival as good as the best takes `rivalry` off the odds' logarithm. Candidates
+    share the probability by a softmax of `sharpness` times their scores.
     """
 
     midpoint: float
     slope: float
+    rivalry: float
     sharpness: float
 
     def probabilities(self, scores: Sequence[float]) -> list[float]:
@@ -38,8 +49,13 @@ class Calibration:
     def _table(self, scores: Numbers) -> Numbers:
         """A row per case, with a last column for "none of the candidates"."""
         best = scores.max(axis=1, keepdims=True)
-        listed = (1 + np.tanh(self.slope * (best - self.midpoint) / 2)) / 2
-        shares = np.exp(self.sharpness * (scores - best))
+        is_twin = scores >= best - TWIN_GAP
+        rival = np.where(is_twin, 0, scores).max(axis=1, keepdims=True, initial=0)
+        level = best + CHANCE_SCORE
+        log_odds = self.slope * np.log(level / (self.midpoint + CHANCE_SCORE))
+        listed = (1 + np.tanh((log_odds - self.rivalry * rival / level) / 2)) / 2
+        sharpness = np.where(is_twin, min(self.sharpness, TWIN_SHARPNESS), self.sharpness)
+        shares = np.exp(sharpness * (scores - best))
         return np.hstack([listed * shares / shares.sum(axis=1, keepdims=True), 1 - listed])
 
     def to_json(self) -> dict[str, float]:
@@ -47,10 +63,10 @@ class Calibration:
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Calibration":
-        return cls(float(data["midpoint"]), float(data["slope"]), float(data["sharpness"]))
+        return cls(**data)
 
 
-DEFAULT_CALIBRATION = Calibration(midpoint=0.28, slope=45.0, sharpness=55.0)
+DEFAULT_CALIBRATION = Calibration(midpoint=0.123, slope=2.9, rivalry=2.2, sharpness=90.0)
 
 
 def refit(cases: Sequence[Case]) -> Calibration:
@@ -69,18 +85,13 @@ def refit(cases: Sequence[Case]) -> Calibration:
                 answers[row] = column
     # Cases that are all listed, or all unlisted, cannot say where the border between them lies.
     rarer_kind = min((answers < 0).sum(), (answers >= 0).sum())
-    border_freedom = rarer_kind / (rarer_kind + 5)
-    spread = PRIOR_SPREAD * [border_freedom, border_freedom, 1]
+    spread = PRIOR_SPREAD * np.array([rarer_kind / (rarer_kind + 5), 1, 1, 1])
 
     def moved(steps: Numbers) -> Calibration:
-        midpoint, slope, sharpness = astuple(DEFAULT_CALIBRATION)
-        shift, steeper, sharper = (steps * spread).tolist()
-        return Calibration(
-            midpoint + shift, slope * math.exp(steeper), sharpness * math.exp(sharper)
-        )
+        return Calibration(*(np.exp(steps * spread) * astuple(DEFAULT_CALIBRATION)).tolist())
 
     def cost(steps: Numbers) -> float:
         likelihoods = moved(steps)._table(scores)[np.arange(len(cases)), answers]
         return float(steps @ steps / 2 - np.log(likelihoods + LABEL_NOISE).sum())
 
-    return moved(minimize(cost, np.zeros(3), bounds=[(-10, 10)] * 3).x)
+    return moved(minimize(cost, np.zeros(4), bounds=[(-10, 10)] * 4).x)

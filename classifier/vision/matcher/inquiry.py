@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.vision.matcher.catalog import Catalog
-from classifier.vision.matcher.keypoints import find_keypoints
+from classifier.vision.matcher.memo import Arrays
 from classifier.vision.matcher.overlay import Overlay, align
 from classifier.vision.matcher.pose import Pose
 from classifier.vision.matcher.records import NO_HINTS, Hints
@@ -68,7 +68,11 @@ class Inquiry:
 
     @cached_property
     def outlines(self) -> list[Quad]:
-        found = find_outlines(self._scene.overview(OUTLINE_AREA).gray, self._scene.size)
+        def find() -> Arrays:
+            gray = self._scene.overview(OUTLINE_AREA).gray()
+            return [np.array(find_outlines(gray, self._scene.size))]
+
+        found = self._scene.memo.recall("outlines", find)[0].tolist()
         return [quad for quad in found if all(overlap(quad, old) == 0 for old in self._taken)]
 
     def nearest(self) -> Iterator[int]:
@@ -86,8 +90,7 @@ class Inquiry:
 
     def _look(self, view: View, count: int, hints: Hints) -> None:
         """Hints add a narrower search after the full one, so a wrong hint hides nothing."""
-        mask = view.mask_without(self._taken) if self._taken else None
-        keypoints = find_keypoints(view.gray, count, mask)
+        keypoints = self._scene.keypoints(view, count, self._taken)
         for narrowed in dict.fromkeys([NO_HINTS, hints]):
             if pairs := find_pairs(self._catalog.searches(narrowed), keypoints):
                 votes = vote(pairs)

@@ -29,10 +29,23 @@ TURN_PATCH, TURN_STEP = 7, 1.5
 # Freeing one large block makes glibc keep freed memory, which spares a page fault per array.
 np.empty(30_000_000, np.uint8)
 
+# Steps that a picture's keypoints are rounded to. They are finer than the index's own.
+FRAME_STEPS, DESCRIPTOR_STEP = 1 / np.array([16, 16, 2, 256], np.float32), 12
+
 
 class Keypoints(NamedTuple):
     frames: Floats  # rows of x, y, log2 of the size, angle in radians
     descriptors: Pixels  # rows of DIMENSIONS
+
+    def in_steps(self) -> tuple[NDArray[np.int16], Pixels]:
+        """Whole numbers that compress to under half the size."""
+        frames = np.rint(self.frames / FRAME_STEPS).astype(np.int16)
+        return frames, self.descriptors // np.uint8(DESCRIPTOR_STEP)
+
+    @classmethod
+    def of_steps(cls, frames: NDArray[np.int16], descriptors: Pixels) -> "Keypoints":
+        middles = cv2.convertScaleAbs(descriptors, None, DESCRIPTOR_STEP, DESCRIPTOR_STEP // 2)
+        return cls(frames * FRAME_STEPS, np.asarray(middles) if len(frames) else descriptors)
 
 
 def find_keypoints(gray: Pixels, count: int, mask: Pixels | None = None) -> Keypoints:

@@ -10,6 +10,7 @@ from classifier.vision.matcher.calibration import DEFAULT_CALIBRATION, Calibrati
 from classifier.vision.matcher.catalog import Catalog
 from classifier.vision.matcher.inquiry import KNOWN, Inquiry
 from classifier.vision.matcher.lookalikes import VISIBLE, Verdict, settle
+from classifier.vision.matcher.memo import Memo
 from classifier.vision.matcher.records import NO_HINTS, Candidate, Entry, Hints, Match
 from classifier.vision.matcher.reference import ReferenceFeatures
 from classifier.vision.matcher.scene import Scene
@@ -36,17 +37,22 @@ class Matcher:
         thread_pools()  # found once, before callers fork
         self._calibration = calibration
 
-    def identify(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> Match:
+    def identify(
+        self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5, memo: Memo | None = None
+    ) -> Match:
+        """The picture is decoded only for what its `memo` lacks, which is then added to it."""
         with one_thread():
-            return self._answer(Inquiry(self._catalog, Scene(picture), hints), hints, top)
+            return self._answer(Inquiry(self._catalog, Scene(picture, memo), hints), hints, top)
 
-    def find_all(self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5) -> list[Match]:
+    def find_all(
+        self, picture: Decodable, hints: Hints = NO_HINTS, top: int = 5, memo: Memo | None = None
+    ) -> list[Match]:
         """Every document in the picture, starting with the one that `identify` gives.
 
         A further document of an unknown design counts only where it lies on white paper and is
         about the size of the first.
         """
-        scene = Scene(picture)
+        scene = Scene(picture, memo)
         with one_thread():
             inquiry = Inquiry(self._catalog, scene, hints)
             matches = [self._answer(inquiry, hints, top)]

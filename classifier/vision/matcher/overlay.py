@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from classifier.vision.matcher.keypoints import Floats
+from classifier.vision.matcher.memo import Arrays, key_of
 from classifier.vision.matcher.pose import Points, Pose
 from classifier.vision.matcher.reference import SHRINK
 from classifier.vision.matcher.scene import Scene
@@ -20,6 +21,8 @@ FLOW_ERROR = 18  # the mean difference of texture at which an anchor is half tru
 # A document is bent if this share of its anchors miss a rigid pose by this many flat pixels.
 BENT_SHARE, BENT_MISS = 0.22, 1.2
 LOST_ANCHOR_WEIGHT = 0.1
+SAME_START = 12  # flat pixels, well within what the flow corrects
+LEVELS = 255  # of likeness, as it is remembered
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,27 +31,53 @@ class Overlay:
 
     template: Template
     pose: Pose
-    seen: Texture
     likeness: Floats
     score: float
 
 
 def align(template: Template, scene: Scene, pose: Pose, least_score: float = 0) -> Overlay:
     """Improve a rough pose that scores at least so much by optical flow, while that pays."""
-    best = _overlay(template, scene, pose)
-    for _ in range(ROUNDS if best.score >= least_score else 0):
-        moved = _follow_flow(best, scene)
+
+    def work_out() -> Arrays:
+        best, seen = _overlay(template, scene, pose)
+        is_tried = best.score >= least_score
+        best = _improved(best, seen, scene) if is_tried else best
+        levels = np.rint(best.likeness * LEVELS).astype(np.uint8)
+        outcome = np.array([best.score, is_tried])
+        return [pose.corners, outcome, best.pose.numerator, best.pose.perspective, levels]
+
+    key = _earlier_try(template, scene, pose, least_score)
+    key = key or template.digest + key_of(pose.corners.tolist(), least_score)
+    _, (score, _), numerator, perspective, levels = scene.memo.recall(key, work_out)
+    aligned = Pose(template.size, numerator, perspective)
+    return Overlay(template, aligned, levels / np.float32(LEVELS), float(score))
+
+
+def _earlier_try(template: Template, scene: Scene, pose: Pose, least_score: float) -> str | None:
+    """Another catalog gives slightly other votes, so a start nearby counts as the same one."""
+    misses = {
+        key: np.abs(start - pose.corners).max() / pose.step
+        for key, (start, (score, is_tried), *_) in scene.memo.earlier(template.digest)
+        if is_tried or score < least_score
+    }
+    nearest = min(misses, key=misses.__getitem__, default=None)
+    return nearest if nearest and misses[nearest] < SAME_START else None
+
+
+def _improved(best: Overlay, seen: Texture, scene: Scene) -> Overlay:
+    for _ in range(ROUNDS):
+        moved = _follow_flow(best, seen, scene)
         if moved is None:
             break
-        trial = _overlay(template, scene, moved)
+        trial, seen = _overlay(best.template, scene, moved)
         gain = trial.score - best.score
         best = trial if gain > 0 else best
-        if gain < WORTHWHILE_GAIN * best.score or best.score < HOPELESS:
+        if gain <= WORTHWHILE_GAIN * best.score or best.score < HOPELESS:
             break
     return best
 
 
-def _overlay(template: Template, scene: Scene, pose: Pose) -> Overlay:
+def _overlay(template: Template, scene: Scene, pose: Pose) -> tuple[Overlay, Texture]:
     seen = Texture(scene.flatten(pose, SHRINK))
     # Squaring favours print that is the same over print that is merely in the same place.
     likeness = np.maximum(cv2.blur(template.texture.correlation(seen), (2, 2)), 0) ** 2
@@ -57,14 +86,14 @@ def _overlay(template: Template, scene: Scene, pose: Pose) -> Overlay:
         in_frame = scene.shows(pose.place(template.centres.reshape(-1, 2)))
         weights = weights * in_frame.reshape(weights.shape)
     total = max(weights.sum(), LEAST_IN_FRAME * template.weights.sum(), LEAST_PRINT)
-    return Overlay(template, pose, seen, likeness, float((weights * likeness).sum() / total))
+    return Overlay(template, pose, likeness, float((weights * likeness).sum() / total)), seen
 
 
-def _follow_flow(current: Overlay, scene: Scene) -> Pose | None:
+def _follow_flow(current: Overlay, texture: Texture, scene: Scene) -> Pose | None:
     template, flat = current.template, current.template.anchors
     if len(flat) < LEAST_ANCHORS:
         return None
-    seen, trust = _track_anchors(current, scene)
+    seen, trust = _track_anchors(current, texture, scene)
     found = trust > 0
     if found.sum() < LEAST_ANCHORS:
         return None
@@ -78,13 +107,13 @@ def _follow_flow(current: Overlay, scene: Scene) -> Pose | None:
     return pose if pose.is_plausible else None
 
 
-def _track_anchors(current: Overlay, scene: Scene) -> tuple[Points, Points]:
+def _track_anchors(current: Overlay, texture: Texture, scene: Scene) -> tuple[Points, Points]:
     """Where in the picture each anchor is, and how far to trust that: 0 when it is lost."""
     template = current.template
     start = (template.anchors / SHRINK - 0.5).astype(np.float32)
     end, status, errors = cv2.calcOpticalFlowPyrLK(
         template.texture.pixels,
-        current.seen.pixels,
+        texture.pixels,
         start,
         start.copy(),
         winSize=(16, 16),

@@ -1,14 +1,16 @@
 """A picture, decoded once and read at any place and scale."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from classifier.vision.matcher.keypoints import Keypoints, find_keypoints
+from classifier.vision.matcher.memo import Memo, key_of
 from classifier.vision.matcher.pose import Points, Pose, Size
 from idcurate.core.geometry import Decodable, Pixels, Quad, whole
 
@@ -17,14 +19,14 @@ MESH = 8
 
 
 class View(NamedTuple):
-    """Pixels, and the pose that says where in the picture they come from."""
+    """A flat view: the pose that says where in the picture it lies, and how to get its pixels."""
 
-    gray: Pixels
     pose: Pose
+    gray: Callable[[], Pixels]
 
     def mask_without(self, quads: Sequence[Quad]) -> Pixels:
         """0 on and just around these corners of the picture, and 1 elsewhere."""
-        mask = np.ones_like(self.gray)
+        mask = np.ones(self.pose.size[::-1], np.uint8)
         for quad in np.array(quads, np.float32):
             frames = np.array([self.pose.corners, whole(self.pose.size)], np.float32)
             grown = quad + 0.08 * (quad - quad.mean(axis=0))
@@ -36,7 +38,8 @@ class View(NamedTuple):
 class Scene:
     """Level n is the picture halved n times, which is what a JPEG decodes to most quickly."""
 
-    def __init__(self, picture: Decodable) -> None:
+    def __init__(self, picture: Decodable, memo: Memo | None = None) -> None:
+        self.memo, self._is_kept = memo or Memo(), memo is not None
         self._picture, self.size = picture, picture.size
         self._usual = max(0, math.floor(math.log2(max(self.size) / DECODED_SIDE)))
         self._levels: dict[int, Pixels] = {}
@@ -45,12 +48,28 @@ class Scene:
         """The whole picture in about `area` pixels, or fewer if it is very long or very small."""
         step = max(math.sqrt(self.size[0] * self.size[1] / area), max(self.size) / 2000, 0.5)
         width, height = (max(1, round(side / step)) for side in self.size)
-        level = self._level(max(self._usual, math.floor(math.log2(step) + 0.2)))
-        gray = np.asarray(cv2.resize(level, (width, height)), np.uint8)
-        return View(gray, Pose.of_corners((width, height), whole(self.size)))
+        level = max(self._usual, math.floor(math.log2(step) + 0.2))
+        return View(
+            Pose.of_corners((width, height), whole(self.size)),
+            lambda: np.asarray(cv2.resize(self._level(level), (width, height)), np.uint8),
+        )
 
     def close_up(self, pose: Pose) -> View:
-        return View(self.flatten(pose), pose)
+        return View(pose, partial(self.flatten, pose))
+
+    def keypoints(self, view: View, count: int, taken: Sequence[Quad]) -> Keypoints:
+        """Those outside the `taken` corners.
+
+        Where they are to be kept they are rounded from the start, so that every run sees the same.
+        """
+
+        def find() -> Keypoints:
+            return find_keypoints(view.gray(), count, view.mask_without(taken) if taken else None)
+
+        if not self._is_kept:
+            return find()
+        key = key_of("keypoints", view.pose.size, view.pose.corners.tolist(), count, taken)
+        return Keypoints.of_steps(*self.memo.recall(key, lambda: find().in_steps()))
 
     def shows(self, points: Points) -> NDArray[np.bool_]:
         return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 
 import cv2
+import numpy as np
 
 from classifier.vision.matcher.inquiry import QUICK_AREA, Inquiry
+from classifier.vision.matcher.memo import Arrays, key_of
 from classifier.vision.matcher.scene import Scene
 from classifier.vision.matcher.votes import vote
 from idcurate.core.geometry import Quad
@@ -16,14 +18,17 @@ SPARE_VOTE = 10  # points; clutter seldom gathers as many
 
 def is_sheet_with_more(scene: Scene, taken: Sequence[Quad]) -> bool:
     """Whether the rest of the picture is even white paper, with something on it."""
-    view = scene.overview(QUICK_AREA)
-    free = view.mask_without(taken)
-    counts = cv2.calcHist([view.gray], [0], free, [256], [0, 256]).ravel()
-    paper = PAPER_LEVEL + int(counts[PAPER_LEVEL:].argmax())
-    return bool(
-        counts[paper - PAPER_SPREAD : paper + PAPER_SPREAD].sum() > PAPER_SHARE * counts.sum()
-        and counts[: paper - 3 * PAPER_SPREAD].sum() > LEAST_INK * view.gray.size
-    )
+
+    def look() -> Arrays:
+        view = scene.overview(QUICK_AREA)
+        gray, free = view.gray(), view.mask_without(taken)
+        counts = cv2.calcHist([gray], [0], free, [256], [0, 256]).ravel()
+        paper = PAPER_LEVEL + int(counts[PAPER_LEVEL:].argmax())
+        even = counts[paper - PAPER_SPREAD : paper + PAPER_SPREAD].sum()
+        ink = counts[: paper - 3 * PAPER_SPREAD].sum()
+        return [np.array(even > PAPER_SHARE * counts.sum() and ink > LEAST_INK * gray.size)]
+
+    return bool(scene.memo.recall(key_of("sheet", taken), look)[0])
 
 
 def has_spare_votes(inquiry: Inquiry, taken: Sequence[Quad]) -> bool:

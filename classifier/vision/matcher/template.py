@@ -1,5 +1,6 @@
 """Pictures made ready to be compared block by block."""
 
+import hashlib
 from functools import cached_property
 
 import cv2
@@ -51,6 +52,7 @@ class Template:
     """A reference. `mask`, `weights` and `centres` go by block; `anchors` guide alignment."""
 
     def __init__(self, thumbnail: bytes) -> None:
+        self.digest = hashlib.sha256(thumbnail).hexdigest()[:12]
         self.gray, mask = unpack_thumbnail(thumbnail)
         self.size = (self.gray.shape[1] * SHRINK, self.gray.shape[0] * SHRINK)
         self.texture = Texture(self.gray)
