@@ -1,9 +1,11 @@
 """Find the imported file that a labels file means, however it writes the path."""
 
 import posixpath
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 from idcurate.core.errors import UsageError
@@ -47,6 +49,30 @@ class FileFinder:
         namesakes = self._ending_in.get(wanted[-1:])
         hint = f" '{namesakes[0].name}' lies in another folder." if namesakes else ""
         raise UsageError(f"No file '{name}' was imported.{hint}")
+
+    def source_of_upload(self, name: str) -> int:
+        """Label Studio keeps an upload under no folder, with a random prefix and a tidied name."""
+        for wanted in (name, re.sub(r"^[0-9a-f]{8}-", "", name)):
+            if found := self._tidied.get(_tidy(wanted)):
+                if len({file.source_id for file in found}) > 1:
+                    raise UsageError(
+                        f"'{name}' could be '{found[0].name}' or '{found[-1].name}'. "
+                        "Import the pictures from Label Studio's own media folder instead."
+                    )
+                return found[0].source_id
+        raise UsageError(f"No file '{wanted}' was imported.")
+
+    @cached_property
+    def _tidied(self) -> dict[str, list[Imported]]:
+        by_name = defaultdict(list)
+        for location, files in self._at.items():
+            by_name[_tidy(location[-1])] += files
+        return by_name
+
+
+def _tidy(name: str) -> str:
+    """As Django stores an upload, and without case."""
+    return re.sub(r"[^-\w.]", "", "".join(_folded(name)).replace(" ", "_"))
 
 
 def _only(name: str, found: list[Imported]) -> int:

@@ -1,32 +1,40 @@
-"""Labels, hints and metadata that arrive with the scans, in a table or as folder names."""
+"""Labels, hints and metadata that arrive with the scans, in a file or as folder names."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from django.db import transaction
 
 from idcurate.core.errors import BadFileError, ConflictError, Failure, UsageError
+from idcurate.core.geometry import Quad
 from idcurate.core.inputs import InputFile
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from idcurate.core.tables import Row, read_table
-from idcurate.core.text import same_key
-from labeler import suggestions
+from idcurate.core.text import inert_cell, same_key
+from labeler import label_studio_tasks, suggestions
 from labeler.filenames import FileFinder, Imported, path_parts
+from labeler.label_studio_tasks import Task
 from labeler.labels import Decision, import_label
 from labeler.models import Dataset, Document, Scan, Split
 from labeler.sheets import pair
 from prado.codes import SIDE_WORDS
 
-COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page", "split"}
+COLUMNS = {"file", "label", "side", "issuer", "year", "document", "page", "split", "checked"}
 SYNONYMS = {"filename": "file", "file_name": "file"}
 SIDES = {"": "", **SIDE_WORDS}
+# An export marks its automatic labels, which must not come back as checked ones.
+CHECKED = {
+    **dict.fromkeys(["", "true", "yes", "1"], True),
+    **dict.fromkeys(["false", "no", "0"], False),
+}
 SPLITS = {
     "": "",
     "too_few": "",
+    "other": "",
     "val": Split.VALIDATION,
     **{split: split for split in Split.values},
 }
@@ -45,6 +53,8 @@ class _Claim:
     document: str = ""
     split: str = ""
     metadata: dict[str, str] = field(default_factory=dict)
+    # In shares of the picture's width and height.
+    corners: Quad | None = None
 
     def statements(self) -> Iterator[tuple[tuple[object, ...], object]]:
         """(subject, value) for what other claims must not contradict."""
@@ -58,16 +68,21 @@ class _Claim:
 @dataclass(frozen=True)
 class _Place:
     file: str
-    row: int | None = None
+    # Such as "Row 7".
+    part: str = ""
 
     def failure(self, reason: object) -> Failure:
-        return {
-            "file": self.file,
-            "reason": f"Row {self.row}: {reason}" if self.row else f"{reason}",
-        }
+        return {"file": self.file, "reason": f"{self.part}: {reason}" if self.part else f"{reason}"}
 
 
-def read_labels(file: InputFile) -> list[Row]:
+def is_labels_file(file: InputFile) -> bool:
+    """For uploads, which have no way to name theirs."""
+    return file.is_table("labels") or label_studio_tasks.is_export(file)
+
+
+def read_labels(file: InputFile) -> Sequence[Row]:
+    if label_studio_tasks.is_json(file):
+        return label_studio_tasks.read(file)
     return read_table(file, {"file", "label"}, SYNONYMS)
 
 
@@ -77,7 +92,7 @@ class Importer:
     ) -> None:
         self._progress, self._dataset = progress, dataset
         self._imported, self._failed = imported, failed
-        self._decide = cache(Decision.parse)
+        self._decide = cache(lambda label, side: Decision.parse(label, side, dataset.pk))
         self.labelled = 0
 
     @cached_property
@@ -101,7 +116,7 @@ class Importer:
             return
         claims = []
         for row in rows:
-            place = _Place(table.name, row.number)
+            place = _Place(table.name, f"{'Task' if isinstance(row, Task) else 'Row'} {row.number}")
             try:
                 claims.append((place, self._row_claim(row, folder)))
             except UsageError as error:
@@ -116,7 +131,7 @@ class Importer:
         return _Claim(file.source_id, decision=self._decide(folders[-1], side), side=side)
 
     def _row_claim(self, row: Row, folder: str) -> _Claim:
-        cells = defaultdict(str, row.cells)
+        cells = defaultdict(str, {name: _as_typed(text) for name, text in row.cells.items()})
         if row.problem:
             raise UsageError(row.problem)
         if (side := SIDES.get(same_key(cells["side"]))) is None:
@@ -125,17 +140,26 @@ class Importer:
             raise UsageError("The issuer is too long; write its code, such as FRA.")
         if (split := SPLITS.get(same_key(cells["split"]))) is None:
             raise UsageError(f"The split is '{cells['split']}'; write train, validation or test.")
+        if (checked := CHECKED.get(same_key(cells["checked"]))) is None:
+            raise UsageError(f"'{cells['checked']}' under checked is neither true nor false.")
         page = _number(cells["page"], "page", r"[1-9]\d{0,3}")
         return _Claim(
-            source_id=self._finder.source_of(cells["file"], folder),
+            source_id=self._finder.source_of_upload(cells["file"])
+            if isinstance(row, Task) and row.is_upload
+            else self._finder.source_of(cells["file"], folder),
             page=page and page - 1,
-            decision=self._decide(cells["label"], side) if cells["label"] else None,
-            side=side,
+            decision=self._decide(cells["label"], side) if cells["label"] and checked else None,
+            side=side if checked else "",
             issuer=cells["issuer"].upper(),
             year=_number(cells["year"], "year", r"[12]\d{3}"),
             document=cells["document"],
             split=split,
-            metadata={name: text for name, text in row.cells.items() if name not in COLUMNS},
+            metadata={
+                name.removeprefix("metadata_") or name: cells[name]
+                for name in row.cells
+                if name not in COLUMNS
+            },
+            corners=row.corners if isinstance(row, Task) else None,
         )
 
     def _apply_all(self, claims: list[tuple[_Place, _Claim]]) -> None:
@@ -189,8 +213,17 @@ class Importer:
         scan.side, scan.metadata = claim.side or scan.side, scan.metadata | claim.metadata
         if (scan.document_id, scan.side, scan.metadata, scan.split) != before:
             scan.save(update_fields=["document", "side", "metadata", "split"])
-        if scan.suggested_by and (claim.issuer or claim.year):
+        # Corners that a person set here stay.
+        if framed := claim.corners and not (scan.corners or scan.marked_unframed):
+            scan.corners = [[x * scan.width, y * scan.height] for x, y in claim.corners or []]
+            scan.save(update_fields=["corners"])
+        if scan.suggested_by and (claim.issuer or claim.year or framed):
             suggestions.forget(Scan.objects.filter(pk=scan.pk))
+
+
+def _as_typed(text: str) -> str:
+    """Without the apostrophe that keeps an exported cell from running as a formula."""
+    return text[1:] if text and inert_cell(text[1:]) == text else text
 
 
 def _number(text: str, column: str, pattern: str) -> int | None:

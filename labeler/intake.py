@@ -48,7 +48,7 @@ def import_scans(
 ) -> ScanImport:
     """`added` and `duplicates` count scans. Suggestions follow in the background.
 
-    An upload has no way to name its labels file, so any that is called `labels` is one.
+    An upload has no way to name its labels file, so it is known by its name or content.
     """
     locate: Callable[[str], str] = str if is_upload else os.path.abspath
     counts = ScanImport(added=0, duplicates=0, skipped=0, labelled=0, failed=[])
@@ -88,7 +88,7 @@ def import_upload(
 
 
 def _store(folder: str, is_upload: bool, file: InputFile) -> _Stored | InputFile | Failure | None:
-    if is_upload and file.is_table("labels"):
+    if is_upload and imported_labels.is_labels_file(file):
         return file
     try:
         pictures = file.pictures()

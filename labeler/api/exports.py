@@ -18,24 +18,35 @@ from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import user_of, validated
 from labeler import access
-from labeler.exports import DEFAULT_FORMAT, FORMATS
-from labeler.exports.targets import delete_export
+from labeler.exports.options import ENCODINGS, PICTURES, Options
+from labeler.exports.targets import chosen_snapshot, delete_export
+from labeler.exports.writing import FORMATS
 from labeler.models import Export
 
 
 class ExportSerializer(serializers.ModelSerializer[Export]):
+    snapshot = serializers.CharField(source="snapshot.name")
     download = serializers.SerializerMethodField()
 
     class Meta:
         model = Export
-        fields = ["id", "created", "size", "counts", "download"]
+        fields = ["id", "created", "snapshot", "options", "size", "counts", "download"]
 
     def get_download(self, export: Export) -> str:
         return reverse("api:export", args=[export.pk])
 
 
 class NewExportSerializer(serializers.Serializer[None]):
-    format = serializers.ChoiceField(list(FORMATS), default=DEFAULT_FORMAT)
+    format = serializers.ChoiceField(list(FORMATS), default=Options.format)
+    snapshot = serializers.CharField(
+        default="", allow_blank=True, help_text="Its name. Without one, the dataset as it is now"
+    )
+    pictures = serializers.ChoiceField(PICTURES, default=Options.pictures)
+    encoding = serializers.ChoiceField(list(ENCODINGS), default=Options.encoding)
+    automatic = serializers.BooleanField(default=False, help_text="Also automatic labels, marked")
+    other_labels = serializers.BooleanField(
+        default=False, help_text="Also noprado, nodocument, and issuer and category such as FRA-A"
+    )
 
 
 class ExportList(generics.ListAPIView[Export]):
@@ -44,13 +55,16 @@ class ExportList(generics.ListAPIView[Export]):
 
     def get_queryset(self) -> QuerySet[Export]:
         user = user_of(self.request)
-        return access.dataset_for(user, self.kwargs["name"], Role.ADMIN).exports.all()
+        dataset = access.dataset_for(user, self.kwargs["name"], Role.ADMIN)
+        return dataset.exports.select_related("snapshot")
 
     @extend_schema(request=NewExportSerializer, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
         user = user_of(request)
         dataset = access.dataset_for(user, name, Role.ADMIN)
         sent = validated(NewExportSerializer, request.data, request)
+        options = Options(**{name: value for name, value in sent.items() if name != "snapshot"})
+        chosen_snapshot(dataset, sent["snapshot"], options)  # refused now, not by the job
         return accepted(
             jobs.start("export", f"Export {dataset}", user, dataset_id=dataset.pk, **sent)
         )
@@ -60,7 +74,7 @@ class ExportFile(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         export = self._export(pk)
-        name = f"{export.dataset}-{export.created:%Y%m%d-%H%M}.zip"
+        name = f"{export.dataset}-{export.snapshot}-{Options(**export.options).format}.zip"
         return FileResponse(default_storage.open(export.file), as_attachment=True, filename=name)
 
     @extend_schema(responses={204: None})

@@ -1,19 +1,23 @@
-import { call, get } from "./api.js";
+import { call } from "./api.js";
 import { watchCounts } from "./counts.js";
-import { byId, element, showProblem, when } from "./dom.js";
+import { byId, element, joined, onSubmit, showProblem, when } from "./dom.js";
 import { describe, JobBox } from "./job.js";
+import { allOf } from "./paging.js";
 import { acceptUploads } from "./upload.js";
 
 const { api } = byId("dataset").dataset;
+const choices = byId("export").elements;
+const offering = offerSnapshots(new URLSearchParams(location.search).get("snapshot")).catch(showProblem);
 
 async function showExports() {
-  const { results } = await get(`${api}exports/?limit=1000`);
-  const lines = results.reverse().map(({ created, size, counts, download }) => {
+  const lines = (await allOf(`${api}exports/`)).reverse().map(({ created, snapshot, options, size, counts, download }) => {
+    const pictures = { straightened: "crops", none: "no pictures" }[options.pictures];
+    const details = [joined(when(created), `${(size / 1e6).toFixed(1)} MB`), describe(counts)].map((text) => element("span", { class: "quiet" }, text));
     const remove = () => confirm("Delete this export?") && call("DELETE", download).then(showExports, showProblem);
     return element(
       "li",
       {},
-      element("div", {}, `${when(created)} · ${(size / 1e6).toFixed(1)} MB`, element("span", { class: "quiet" }, describe(counts))),
+      element("div", {}, joined(snapshot, options.format, pictures), ...details),
       element("a", { class: "button", href: download }, "Download"),
       element("button", { class: "plain", click: remove }, "Delete"),
     );
@@ -21,13 +25,30 @@ async function showExports() {
   byId("exports").replaceChildren(...lines);
 }
 
+async function offerSnapshots(chosen) {
+  const snapshots = (await allOf(`${api}snapshots/`)).reverse();
+  const option = ({ name, automatic }) => element("option", { value: name, selected: name === chosen ? "" : null, "data-checked-only": automatic ? null : "" }, name);
+  choices.snapshot.replaceChildren(choices.snapshot.options[0], ...snapshots.map(option));
+  offerWhatFits();
+}
+
+function offerWhatFits() {
+  const noPictures = byId("no-pictures");
+  noPictures.disabled = !["csv", "jsonl"].includes(choices.format.value);
+  if (noPictures.disabled && noPictures.selected) choices.pictures.value = "whole";
+  choices.encoding.disabled = noPictures.selected;
+  choices.automatic.disabled = "checkedOnly" in choices.snapshot.selectedOptions[0].dataset;
+}
+
 const box = new JobBox(byId("export-job"));
-byId("export").addEventListener("click", async () => {
-  byId("export").disabled = true;
-  await box.run(() => call("POST", `${api}exports/`, {}));
-  await showExports().catch(showProblem);
+byId("export").addEventListener("change", offerWhatFits);
+onSubmit("export", async (form) => {
+  byId("make-export").disabled = true;
+  await offering; // or a quick click would export the dataset instead of the snapshot in the URL
+  await box.run(() => call("POST", `${api}exports/`, new FormData(form)));
+  await Promise.all([showExports(), offerSnapshots(choices.snapshot.value)]).catch(showProblem);
   box.box.hidden = box.box.dataset.state === "done";
-  byId("export").disabled = false;
+  byId("make-export").disabled = false;
 });
 
 acceptUploads(

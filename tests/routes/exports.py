@@ -5,6 +5,11 @@ from tests.routes import ADMIN
 ROUTES = {
     "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
     "api:export": ("export", {"get": ADMIN, "delete": ADMIN}),
+    "snapshots": ("dataset", {"get": ADMIN}),
+    "api:snapshots": ("dataset", {"get": ADMIN, "post": ADMIN}),
+    "api:snapshot": ("snapshot", {"get": ADMIN, "delete": ADMIN}),
+    "api:snapshot-comparison": ("snapshot", {"get": ADMIN}),
+    "api:snapshot-changes": ("snapshot", {"get": ADMIN}),
 }
 
 

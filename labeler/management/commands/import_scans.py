@@ -20,7 +20,11 @@ class Command(ProductCommand):
         parser.add_argument("dataset", metavar="DATASET")
         parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, folder or archive")
         labels = parser.add_mutually_exclusive_group()
-        labels.add_argument("--labels", metavar="FILE", help="a table with file and label columns")
+        labels.add_argument(
+            "--labels",
+            metavar="FILE",
+            help="a table with file and label columns, or Label Studio's JSON",
+        )
         labels.add_argument(
             "--labels-from-folders", action="store_true", help="each file's folder is its label"
         )

@@ -1,0 +1,73 @@
+"""One pass over a snapshot, which feeds the format, the manifest and the datasheet alike."""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+from typing import TextIO
+
+from idcurate.core.errors import StoppedError
+from idcurate.core.parallel import parallel_map
+from idcurate.core.progress import Progress
+from labeler.exports import coco, folders, imagefolder, label_studio, pictures, tables
+from labeler.exports.base import Writer
+from labeler.exports.contents import Contents, Row
+from labeler.exports.datasheet import Datasheet
+
+FORMATS: dict[str, type[Writer]] = {
+    "folders": folders.ClassFolders,
+    "csv": tables.Csv,
+    "jsonl": tables.JsonLines,
+    "coco": coco.Coco,
+    "imagefolder": imagefolder.ImageFolder,
+    "label-studio": label_studio.LabelStudio,
+}
+MOST_NAMED = 20
+
+Keep = Callable[[str, bytes], object]
+
+
+def write(progress: Progress, contents: Contents, texts: Path, keep: Keep) -> dict[str, int]:
+    """Text files go into the folder `texts`, and each picture to `keep`."""
+    with ExitStack() as opened:
+
+        @cache
+        def text_file(name: str) -> TextIO:
+            return opened.enter_context(made(texts / name).open("w", encoding="utf-8", newline=""))
+
+        chosen = FORMATS[contents.options.format](contents, text_file)
+        datasheet = Datasheet(contents, text_file)
+        datasheet.usage = chosen.usage
+        writers = [chosen, tables.Manifest(contents, text_file), datasheet]
+        written = 0
+        for row in progress.track("Exporting", _rows(contents, chosen, keep), contents.total):
+            written += 1
+            for writer in writers:
+                writer.add(row)
+        if written != contents.total:
+            raise StoppedError("Scans were erased during the export. Start it again.")
+        for writer in writers:
+            writer.end()
+    counts = contents.counts()
+    if contents.options.pictures == "straightened":
+        counts["left_whole"] = datasheet.unframed
+    if small := contents.too_few:
+        more = f" and {len(small) - MOST_NAMED:,} more" * (len(small) > MOST_NAMED)
+        progress.log(f"Too small to be in every split: {', '.join(small[:MOST_NAMED])}{more}.")
+    return counts
+
+
+def made(path: Path) -> Path:
+    """The path, once its folder exists."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _rows(contents: Contents, chosen: Writer, keep: Keep) -> Iterator[Row]:
+    if contents.options.pictures == "none":
+        yield from contents.rows()
+        return
+    for row, data in parallel_map(partial(pictures.render, contents.options), contents.rows()):
+        row.file = f"{chosen.folder(row)}/{row.file}"
+        keep(row.file, data)
+        yield row
