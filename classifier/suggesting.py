@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 from django.db.models import Q
 
 from classifier import index, methods
+from classifier.calibrating import recalibrate
 from classifier.methods.base import Method, Question
 from classifier.vision.matcher import Hints
 from idcurate.core.errors import BadFileError, Failure
@@ -66,6 +67,8 @@ class Asking:
 def suggest(progress: Progress, dataset: Dataset, name: str | None = None) -> Suggested:
     """Answers that are still current are kept, so a second run does next to nothing."""
     counts = Suggested(suggested=0, unknown=0, unchanged=0, failed=[])
+    if labels := recalibrate(dataset):
+        progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
     asking, version = Asking(progress), None
     # Again where sheets became new scans, or where the catalog or the model changed meanwhile.
     while True:

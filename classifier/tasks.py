@@ -3,7 +3,6 @@
 from typing import Any
 
 from classifier import index
-from classifier.calibrating import recalibrate
 from classifier.embeddings import Embedder, prepare_backbone
 from classifier.suggesting import suggest
 from idcurate.core.errors import StoppedError
@@ -35,9 +34,6 @@ def extract_features(progress: Progress, dataset_id: int) -> dict[str, Any]:
     dataset = Dataset.objects.get(pk=dataset_id)
     progress.log("The index holds {references:,} references.".format(**index.update(progress)))
     counts = suggest_job(progress, dataset_id)
-    if labels := recalibrate(dataset):
-        progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
-        counts = suggest_job(progress, dataset_id)
     try:
         embedder = Embedder(prepare_backbone(progress))
     except StoppedError as error:

@@ -50,4 +50,6 @@ def _verdict(found: Line) -> str:
         return "unknown"
     best = found["candidates"][0]
     design = " ".join(filter(None, [best["label"], best["side"], f"{best['probability']:.0%}"]))
+    if found["twins"] and len(found["candidates"]) > 1:
+        design += f" (cannot be told from {found['candidates'][1]['label']})"
     return design if found["label"] else f"unknown (nearest: {design})"
