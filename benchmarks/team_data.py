@@ -82,6 +82,7 @@ def _multiply(dataset: Dataset, total: int, people: list[User]) -> None:
                 origin_id=scan.suggested_id,
                 design_id=scan.suggested_id,
                 user=chance.choice(people),
+                dataset=dataset,
             )
             for scan in scans
             if scan.pk <= total // 2

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from django.db.models import Exists, OuterRef
 
 from idcurate.core.parallel import batched
+from idcurate.core.prepared import insert
 from idcurate.core.sqlite import expendable
 from labeler.labels import Decision
 from labeler.models import Dataset, Label, Scan, State
@@ -67,7 +68,7 @@ def _write(
             origin = decision.design_id
             fields = vars(decision) | {"design_id": targets.get(origin, origin)}
             given.append(Label(origin_id=origin, **fields, **row))
-    Label.objects.bulk_create(given + withdrawn)
+    insert(given + withdrawn)
     if given:
         Scan.objects.filter(pk__in=[row.scan_id for row in given]).update(
             state=State.AUTOMATIC,

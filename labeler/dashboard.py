@@ -1,6 +1,7 @@
 """The dashboard's figures."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import timedelta
 from itertools import pairwise
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
-from labeler.models import Dataset, Label, Split, State, Suggestion
+from idcurate.core.models import User
+from labeler.models import Dataset, Label, Scan, Split, State, Suggestion
+from labeler.models.scans import IN_OVERLAP
 from labeler.resolution import uncancelled
 from prado.models import Design
 
@@ -31,15 +34,22 @@ def progress(dataset: Dataset) -> Row:
 
 def labels_by_hour(dataset: Dataset) -> list[int]:
     """In each of the last hours, oldest first."""
-    now, given = timezone.now(), _by_people(dataset)
-    starts = [now - HOUR * ago for ago in range(HOURS_SHOWN, 0, -1)]
-    return [given.filter(created__gt=start, created__lte=start + HOUR).count() for start in starts]
+    start = timezone.now() - HOUR * HOURS_SHOWN
+    undone = _undone(dataset).filter(cancels__created__gte=start)
+    less = Counter((at - start) // HOUR for at in undone.values_list("cancels__created", flat=True))
+    return [
+        _given(dataset).filter(created__gte=since, created__lt=since + HOUR).count() - less[hour]
+        for hour, since in enumerate(start + HOUR * each for each in range(HOURS_SHOWN))
+    ]
 
 
 def labels_per_hour(dataset: Dataset) -> float | None:
     """The team's recent pace, breaks left out."""
     times = list(
-        _by_people(dataset).order_by("-pk").values_list("created", flat=True)[:PACE_LABELS]
+        _given(dataset)
+        .filter(cancelled_by=None)
+        .order_by("-created")
+        .values_list("created", flat=True)[:PACE_LABELS]
     )
     gaps = [later - earlier for later, earlier in pairwise(times)]
     working = [gap for gap in gaps if gap < BREAK]
@@ -50,9 +60,8 @@ def labels_per_hour(dataset: Dataset) -> float | None:
 def classes(dataset: Dataset) -> list[Row]:
     """Largest first. `scans` counts checked labels alone."""
     checked, automatic = (
-        Counter(dict(scans.values_list("design").annotate(Count("pk")).order_by()))
+        _count_by("design", dataset.scans.filter(state=state, design__isnull=False))
         for state in (State.LABELLED, State.AUTOMATIC)
-        for scans in [dataset.scans.filter(state=state, design__isnull=False)]
     )
     codes = dict(Design.objects.values_list("pk", "code"))
     return [
@@ -63,20 +72,36 @@ def classes(dataset: Dataset) -> list[Row]:
 
 def method_hits(dataset: Dataset) -> list[Row]:
     """Against checked labels, on the scans that no method has learned from."""
-    judged = Suggestion.objects.filter(
-        scan__dataset=dataset,
-        scan__state=State.LABELLED,
-        scan__label__checked=True,
-        scan__promoted_to=None,
-    ).exclude(Q(scan__split=Split.TRAIN) | Q(scan__label__kind=Label.Kind.FAMILY))
-    right = Q(named=F("scan__design")) | Q(named=None, scan__design=None)
-    rows = judged.values("method").annotate(scans=Count("pk"), hits=Count("pk", right))
-    return [dict(row) for row in rows.order_by("method")]
+    judged = dataset.scans.filter(state=State.LABELLED, promoted_to=None).exclude(split=Split.TRAIN)
+    # Apart, because the many with a design are counted from indexes alone.
+    parts = [
+        (judged.filter(design__isnull=False), Q(suggestions__named=F("design"))),
+        (
+            judged.filter(design=None).exclude(label__kind=Label.Kind.FAMILY),
+            Q(suggestions__named=None),
+        ),
+    ]
+    rows = []
+    for method in _methods():
+        counts: Counter[str] = Counter()
+        for scans, right in parts:
+            answered = scans.filter(suggestions__method=method)
+            counts.update(answered.aggregate(scans=Count("pk"), hits=Count("pk", right)))
+        if counts["scans"]:
+            rows.append({"method": method, **counts})
+    return rows
+
+
+def _methods() -> Iterator[str]:
+    """A step through an index for each, where DISTINCT would read all of it."""
+    names, name = Suggestion.objects.order_by("method").values_list("method", flat=True), ""
+    while name := names.filter(method__gt=name).first() or "":
+        yield name
 
 
 def agreement(dataset: Dataset) -> Row:
     """Between the first two people to label each scan in the overlap."""
-    given = _by_people(dataset).filter(scan__opinions_wanted__gt=1, is_ruling=False, is_trial=False)
+    given = _on(dataset.scans.filter(IN_OVERLAP)).filter(is_ruling=False, is_trial=False)
     verdicts: defaultdict[int, dict[int, str]] = defaultdict(dict)
     for scan, user, *verdict in given.order_by("pk").values_list(
         "scan", "user", "kind", "design", "family"
@@ -88,11 +113,11 @@ def agreement(dataset: Dataset) -> Row:
 
 
 def people(dataset: Dataset) -> list[Row]:
-    given = _by_people(dataset)
-    totals = dict(given.values_list("user__username").annotate(Count("pk")).order_by())
-    trials = given.filter(is_trial=True, scan__is_gold=True).select_related("user", "scan__label")
+    by_id = _count_by("user", _given(dataset)) - _count_by("cancels__user", _undone(dataset))
+    totals = {user.username: by_id[user.pk] for user in User.objects.filter(pk__in=by_id)}
+    trials = _on(dataset.scans.filter(is_gold=True)).filter(is_trial=True)
     scores: defaultdict[str, dict[int, bool]] = defaultdict(dict)
-    for trial in trials.order_by("pk"):
+    for trial in trials.select_related("user", "scan__label").order_by("pk"):
         truth = trial.scan.label
         scores[str(trial.user)][trial.scan_id] = (
             truth is not None and trial.verdict == truth.verdict
@@ -108,8 +133,21 @@ def people(dataset: Dataset) -> list[Row]:
     ]
 
 
-def _by_people(dataset: Dataset) -> QuerySet[Label]:
-    return uncancelled().filter(scan__dataset=dataset, user__isnull=False)
+def _given(dataset: Dataset) -> QuerySet[Label]:
+    """By people. Subtracting the few that were `_undone` is quicker than asking it of each."""
+    return Label.objects.filter(dataset=dataset, cancels=None)
+
+
+def _undone(dataset: Dataset) -> QuerySet[Label]:
+    return Label.objects.filter(dataset=dataset, cancels__isnull=False)
+
+
+def _on(scans: QuerySet[Scan]) -> QuerySet[Label]:
+    return uncancelled().filter(scan__in=scans, user__isnull=False)
+
+
+def _count_by(column: str, rows: QuerySet[Any]) -> Counter[int]:
+    return Counter(dict(rows.values_list(column).annotate(Count("pk")).order_by()))
 
 
 def _fleiss_kappa(pairs: list[list[str]]) -> float | None:

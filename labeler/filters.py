@@ -60,11 +60,13 @@ class FilterSerializer(serializers.Serializer[None]):
 
 
 def filtered(scans: QuerySet[Scan], filters: Mapping[str, Any]) -> QuerySet[Scan]:
+    return scans.filter(condition_of(filters))
+
+
+def condition_of(filters: Mapping[str, Any]) -> Q:
     """Excluded scans are left out unless `state` asks for them."""
     filters = {"state": INCLUDED, **filters}
-    return scans.filter(
-        *(make(filters[name]) for name, make in CONDITIONS.items() if name in filters)
-    )
+    return Q(*(make(filters[name]) for name, make in CONDITIONS.items() if name in filters))
 
 
 def _state(state: str) -> Q:
@@ -90,15 +92,13 @@ def _label(label: str) -> Q:
 def _issuer(issuer: str) -> Q:
     designs = list(Design.objects.filter(issuer=issuer.upper()).values_list("pk", flat=True))
     families = Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-")
-    ways = [
-        Q(design__in=designs),
-        Q(suggested__in=designs) & Q(label=None),
-        Q(label__in=families),
-        Q(document__in=Document.objects.filter(issuer=issuer.upper())),
-    ]
-    # Each of these has an index, which joining them with OR would leave unused.
-    first, *others = (Scan.objects.filter(way).values("pk") for way in ways)
-    return Q(pk__in=first.union(*others, all=True))
+    documents = Document.objects.filter(issuer=issuer.upper())
+    suggested = Q(suggested__in=designs)
+    others = [Q(design__in=designs), Q(label__in=families), Q(document__in=documents)]
+    # Each of these is read from an index alone, which joining them with OR would leave unused.
+    first, *rest = (Scan.objects.filter(way).values("pk") for way in [suggested, *others])
+    holds = Q(suggested & Q(label=None), *others, _connector=Q.OR)
+    return Q(pk__in=first.union(*rest, all=True)) & holds
 
 
 def _file(part: str) -> Q:

@@ -73,6 +73,7 @@ def _cancel(labels: QuerySet[Label], user: User) -> list[int]:
             kind=Label.Kind.UNDO,
             cancels=label,
             user=user,
+            dataset_id=scans[label.scan_id].dataset_id,
             before_id=scans[label.scan_id].label_id,
         )
         for label in labels

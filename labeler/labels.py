@@ -2,16 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from idcurate.core.errors import ConflictError
+from idcurate.core.prepared import insert, prepared
 from idcurate.core.text import same_key
 from labeler.access import Seat
 from labeler.models import Label, Scan, State
+from labeler.models.scans import scans_by_id
 from labeler.resolution import History, histories, settle, standing
 from prado import catalog
+
+# The columns of a scan that its new label depends on.
+DECIDING = ("pk", "dataset_id", "version", "state", "label_id", "is_gold", "promoted_to_id")
 
 
 @dataclass(frozen=True)
@@ -26,16 +32,13 @@ class Decision:
         """From a design's code, `noprado`, `nodocument`, or issuer and category such as FRA-A."""
         if same_key(label) in (Label.Kind.UNLISTED, Label.Kind.NO_DOCUMENT):
             return cls(same_key(label), side=side)
+        if design := catalog.find_design(label, dataset_id):
+            return cls(Label.Kind.DESIGN, design.resolved().pk, side=side)
         issuer, _, category = label.strip().upper().rpartition("-")
         family = catalog.designs_for(dataset_id).filter(issuer=issuer, category=category)
-        if (
-            issuer
-            and len(category) == 1
-            and not catalog.find_design(label, dataset_id)
-            and family.exists()
-        ):
+        if issuer and len(category) == 1 and family.exists():
             return cls(Label.Kind.FAMILY, family=f"{issuer}-{category}", side=side)
-        return cls(Label.Kind.DESIGN, catalog.named(label, dataset_id).resolved().pk, side=side)
+        raise catalog.missing(label)
 
     @property
     def verdict(self) -> tuple[str, int | None, str]:
@@ -46,7 +49,7 @@ class Decision:
 
     def as_row(self, scan: Scan, **more: object) -> Label:
         return Label(
-            scan=scan, before_id=scan.label_id, origin_id=self.design_id, **vars(self), **more
+            scan_id=scan.pk, before_id=scan.label_id, origin_id=self.design_id, **vars(self), **more
         )
 
 
@@ -63,21 +66,19 @@ def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, s
     Repeating a step, or with no step one's own decision, changes nothing.
     """
     seat.require_unarchived()
-    columns = ("pk", "dataset_id", "version", "state", "label_id", "is_gold", "promoted_to_id")
-    wanted = Scan.objects.filter(pk__in=votes)
     # Worked out before taking the write lock, and again in the rare case that a scan has changed.
     while True:
-        scans = list(wanted.all())
-        seen = {tuple(getattr(scan, column) for column in columns) for scan in scans}
-        ours = [scan for scan in scans if scan.dataset_id == seat.dataset.pk]
-        past = histories(ours)
-        rows, refused = _rows(seat, ours, votes, past, step)
-        locked = wanted.select_for_update().values_list(*columns)
+        scans = scans_by_id(list(votes))
+        seen = {tuple(getattr(scan, column) for column in DECIDING) for scan in scans}
+        ours = {scan.pk: scan for scan in scans if scan.dataset_id == seat.dataset.pk}
+        past = histories(ours.values())
+        rows, refused = _rows(seat, list(ours.values()), votes, past, step)
         with transaction.atomic():
-            if set(locked) == seen:
-                for row in Label.objects.bulk_create(rows):
+            if set(_lock(list(votes))) == seen:
+                insert(rows)
+                for row in rows:
                     past[row.scan_id].append(row)
-                settle([row.scan for row in rows], past)
+                settle([ours[row.scan_id] for row in rows], past)
                 return refused
 
 
@@ -110,6 +111,11 @@ def is_trial(seat: Seat, scan: Scan) -> bool:
 def follow_merge(origins: list[int], design_id: int) -> None:
     Label.objects.filter(origin__in=origins).update(design=design_id)
     Scan.objects.filter(label__origin__in=origins).update(design=design_id)
+
+
+@prepared
+def _lock(scan_ids: list[int]) -> QuerySet[Scan, tuple[Any, ...]]:
+    return Scan.objects.select_for_update().filter(pk__in=scan_ids).values_list(*DECIDING)
 
 
 def _rows(
@@ -162,6 +168,7 @@ def _row(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> Lab
         # Checking an automatic label settles the scan, whatever its lot.
         scan.opinions_wanted = 2 if scan.lot < seat.dataset.overlap and not scan.label_id else 1
     shown_id = vote.shown_id or scan.suggested_id
+    author = {"user_id": seat.user.pk, "dataset_id": seat.dataset.pk}
     return vote.decision.as_row(
-        scan, user=seat.user, step=step, shown_id=shown_id, is_trial=trial, is_ruling=ruling
+        scan, **author, step=step, shown_id=shown_id, is_trial=trial, is_ruling=ruling
     )

@@ -55,6 +55,7 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
             ]
         )
         scan.history.filter(shown__private_to__isnull=False).update(shown=None)
+        scan.history.exclude(dataset=None).update(dataset=target)
         scan.suggestions.all().delete()  # they come from the first dataset's models
         Scan.objects.filter(pk=scan.pk).update(
             dataset=target,

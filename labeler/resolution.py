@@ -2,14 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from django.db.models import F, OuterRef, QuerySet, Subquery
 
+from idcurate.core.prepared import Update, prepared, prepared_update
 from labeler.models import Label, Scan, State
 from labeler.promotion import demote
 
 History = list[Label]
+
+
+class _Outcome(NamedTuple):
+    state: State
+    is_gold: bool
+    is_odd: bool
+    opinions_wanted: int
+    # Said this way and not by a label's id, a whole grid is one update.
+    takes_newest: bool
 
 
 def uncancelled() -> QuerySet[Label]:
@@ -23,7 +33,7 @@ def newest_row(column: str) -> Subquery:
 
 def histories(scans: Iterable[Scan]) -> defaultdict[int, History]:
     found: defaultdict[int, History] = defaultdict(list)
-    for label in Label.objects.filter(scan__in=[scan.pk for scan in scans]).order_by("pk"):
+    for label in _rows_of([scan.pk for scan in scans]):
         found[label.scan_id].append(label)
     return found
 
@@ -59,8 +69,7 @@ def resolve(history: Sequence[Label], opinions_wanted: int) -> tuple[State, Labe
 
 def settle(scans: Iterable[Scan], past: Mapping[int, History]) -> None:
     """Bring locked scans in line with their histories, as new versions that nobody holds."""
-    alike: defaultdict[tuple[Any, ...], list[int]] = defaultdict(list)
-    newest = newest_row("pk")
+    alike: defaultdict[tuple[int | None, int | None, _Outcome], list[int]] = defaultdict(list)
     for scan in scans:
         history = past[scan.pk]
         state, label = resolve(history, scan.opinions_wanted)
@@ -68,17 +77,29 @@ def settle(scans: Iterable[Scan], past: Mapping[int, History]) -> None:
         checked = label if state == State.LABELLED else None
         if held and not (checked and (checked.verdict, checked.side) == (held.verdict, held.side)):
             demote(scan)
-        changes = {
-            "state": State.EXCLUDED if scan.state == State.EXCLUDED else state,
-            # Said this way, a whole grid is one update, and the write lock is held briefly.
-            "label": label and (newest if label is history[-1] else label.pk),
-            "design": label and label.design_id,
-            "is_gold": scan.is_gold and checked is not None,
-            "is_odd": scan.is_odd and checked is None,
-            "opinions_wanted": scan.opinions_wanted,
-        }
-        alike[tuple(changes.items())].append(scan.pk)
-    for shared, ids in alike.items():
-        Scan.objects.filter(pk__in=ids).update(
-            **dict(shared), version=F("version") + 1, leased_to=None, lease_ends=None
+        outcome = _Outcome(
+            state=State.EXCLUDED if scan.state == State.EXCLUDED else state,
+            is_gold=scan.is_gold and checked is not None,
+            is_odd=scan.is_odd and checked is None,
+            opinions_wanted=scan.opinions_wanted,
+            takes_newest=label is not None and label is history[-1],
         )
+        label_id = label.pk if label and not outcome.takes_newest else None
+        alike[label_id, label.design_id if label else None, outcome].append(scan.pk)
+    for (label_id, design_id, outcome), ids in alike.items():
+        _store(ids, label_id, design_id, outcome=outcome)
+
+
+@prepared
+def _rows_of(scan_ids: list[int]) -> QuerySet[Label]:
+    return Label.objects.filter(scan__in=scan_ids).order_by("pk")
+
+
+@prepared_update
+def _store(
+    scan_ids: list[int], label_id: int | None, design_id: int | None, *, outcome: _Outcome
+) -> Update:
+    changes = outcome._asdict()
+    changes |= {"label": newest_row("pk") if changes.pop("takes_newest") else label_id}
+    changes |= {"design": design_id, "version": F("version") + 1}
+    return Scan.objects.filter(pk__in=scan_ids), {**changes, "leased_to": None, "lease_ends": None}

@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from idcurate.core import jobs
 from idcurate.core.errors import UsageError
+from idcurate.core.prepared import prepared
 from prado.models import Design, Reference
 from prado.models.designs import design_key
 
@@ -45,14 +46,23 @@ def designs_with_references(dataset_id: int | None = None) -> QuerySet[Design]:
 
 def find_design(code: str, dataset_id: int | None = None) -> Design | None:
     """The dataset's own comes first. It may be an alias; see `Design.resolved`."""
-    keys = {design_key(code), design_key(code, dataset_id)}
-    return designs_for(dataset_id).filter(key__in=keys).order_by("key").last()
+    found = _designs_keyed(design_key(code), design_key(code, dataset_id), dataset_id)
+    return found[-1] if found else None
+
+
+@prepared
+def _designs_keyed(shared: str, own: str, dataset_id: int | None) -> QuerySet[Design]:
+    return designs_for(dataset_id).filter(key__in=[shared, own]).order_by("key")
 
 
 def named(code: str, dataset_id: int | None = None) -> Design:
     if design := find_design(code, dataset_id):
         return design
-    raise UsageError(f"The catalog has no design '{code}'.")
+    raise missing(code)
+
+
+def missing(code: str) -> UsageError:
+    return UsageError(f"The catalog has no design '{code}'.")
 
 
 def design_or_404(code: str) -> Design:

@@ -1,5 +1,6 @@
 """Small helpers for views."""
 
+from functools import cache
 from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -46,8 +47,18 @@ def validated(
     return dict(serializer.validated_data)
 
 
+def parsed(form: type[BaseSerializer[Any]], data: Any) -> dict[str, Any]:
+    """For busy endpoints, whose forms need no request: making one costs more than using it."""
+    return dict(_made_once(form).run_validation(data))
+
+
+@cache
+def _made_once(form: type[BaseSerializer[Any]]) -> BaseSerializer[Any]:
+    return form()
+
+
 def wanted_size(request: Request, default: int) -> int:
-    return int(validated(SizeSerializer, request.GET, request).get("size", default))
+    return int(parsed(SizeSerializer, request.GET).get("size", default))
 
 
 def jpeg_response(pixels: Pixels) -> HttpResponse:

@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import api_view
@@ -14,7 +15,8 @@ from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import ConflictError, UsageError
 from idcurate.core.models import Role, User
-from idcurate.core.web import user_of, validated
+from idcurate.core.prepared import prepared
+from idcurate.core.web import parsed, user_of
 from labeler import history
 from labeler.access import Seat, scan_for, seat_in
 from labeler.api import representation
@@ -76,9 +78,7 @@ class PeriodSerializer(serializers.Serializer[None]):
 @api_view(["PUT"])
 def label(request: Request, pk: int) -> Response:
     seat, _ = scan_for(user_of(request), pk)
-    if refused := record(
-        seat, _votes(seat, [{"id": pk, **validated(VoteSerializer, request.data, request)}])
-    ):
+    if refused := record(seat, _votes(seat, [{"id": pk, **parsed(VoteSerializer, request.data)}])):
         raise ConflictError(refused[pk])
     return Response(representation.one(seat, pk))
 
@@ -89,7 +89,7 @@ class Step(APIView):
     @extend_schema(request=StepSerializer, responses=StepOutcomeSerializer)
     def put(self, request: Request, name: str, step: str) -> Response:
         seat = seat_in(user_of(request), name)
-        sent = validated(StepSerializer, request.data, request)
+        sent = parsed(StepSerializer, request.data)
         votes = _votes(seat, sent["labels"])
         refused = record(seat, votes, str(step))
         if sent["odd"]:
@@ -114,7 +114,7 @@ class Revert(APIView):
     @extend_schema(parameters=[PeriodSerializer], responses=CountsSerializer)
     def get(self, request: Request, name: str) -> Response:
         seat = seat_in(user_of(request), name, Role.REVIEWER)
-        sent = validated(PeriodSerializer, request.GET, request)
+        sent = parsed(PeriodSerializer, request.GET)
         work = history.work_of(seat.dataset.pk, _person(seat, sent), sent["since"], sent["until"])
         return Response({"scans": work.values("scan").distinct().count()})
 
@@ -122,7 +122,7 @@ class Revert(APIView):
     def post(self, request: Request, name: str) -> Response:
         seat = seat_in(user_of(request), name, Role.REVIEWER)
         seat.require_unarchived()
-        sent = validated(PeriodSerializer, request.data, request)
+        sent = parsed(PeriodSerializer, request.data)
         who = {"reviewer_id": seat.user.pk, "person_id": _person(seat, sent)}
         when = {edge: sent[edge].isoformat() for edge in ("since", "until")}
         title = f"Revert labels: {seat.dataset}"
@@ -132,9 +132,7 @@ class Revert(APIView):
 
 
 def _person(seat: Seat, sent: dict[str, Any]) -> int:
-    if person := User.objects.filter(
-        username=sent["person"], label__scan__dataset=seat.dataset
-    ).first():
+    if person := User.objects.filter(username=sent["person"], label__dataset=seat.dataset).first():
         return person.pk
     raise UsageError(f"Nobody called '{sent['person']}' has labelled here.")
 
@@ -152,11 +150,15 @@ def _votes(seat: Seat, sent: list[dict[str, Any]]) -> dict[int, Vote]:
     return {each["id"]: vote(each) for each in sent}
 
 
+@prepared
+def _versions(ids: list[int]) -> QuerySet[Scan, tuple[int, int, bool, int]]:
+    return Scan.objects.filter(pk__in=ids).values_list("pk", "dataset", "is_gold", "version")
+
+
 def _outcome(seat: Seat, ids: list[int], refused: dict[int, str]) -> Response:
-    rows = Scan.objects.filter(pk__in=ids).values_list("pk", "dataset", "is_gold", "version")
     versions = {
         pk: 1 if gold and not seat.is_reviewer else version
-        for pk, dataset_id, gold, version in rows
+        for pk, dataset_id, gold, version in _versions(ids)
         if dataset_id == seat.dataset.pk
     }
     return Response({"versions": versions, "refused": refused})

@@ -13,9 +13,9 @@ from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import UsageError
 from idcurate.core.models import Role
 from idcurate.core.rest import ById
-from idcurate.core.web import user_of, validated
+from idcurate.core.web import parsed, user_of
 from labeler import queue, selections
-from labeler.access import seat_in
+from labeler.access import LARGEST_ID, seat_in
 from labeler.api import representation
 from labeler.api.schemas import BriefScanSerializer, CountsSerializer, ScanSerializer
 from labeler.filters import FilterSerializer, filtered
@@ -23,8 +23,6 @@ from labeler.models import Move, State
 from prado.api.representation import DesignSerializer
 from prado.catalog import designs_with_references
 from prado.models import Design
-
-LARGEST_ID = 2**62
 
 
 class PageSerializer(FilterSerializer):
@@ -80,7 +78,7 @@ PAGE = inline_serializer(
 @api_view(["GET"])
 def scan_list(request: Request, name: str) -> Response:
     seat = seat_in(user_of(request), name)
-    asked = validated(PageSerializer, request.GET, request)
+    asked = parsed(PageSerializer, request.GET)
     pages, scans = ById(), filtered(seat.listed_scans(), asked)
     if asked.get("brief"):
         return pages.get_paginated_response(
@@ -94,9 +92,7 @@ def scan_list(request: Request, name: str) -> Response:
 @api_view(["GET"])
 def scan_count(request: Request, name: str) -> Response:
     scans = seat_in(user_of(request), name).listed_scans()
-    return Response(
-        {"scans": filtered(scans, validated(FilterSerializer, request.GET, request)).count()}
-    )
+    return Response({"scans": filtered(scans, parsed(FilterSerializer, request.GET)).count()})
 
 
 @extend_schema(
@@ -105,7 +101,7 @@ def scan_count(request: Request, name: str) -> Response:
 @api_view(["POST"])
 def next_scan(request: Request, name: str) -> Response:
     seat = seat_in(user_of(request), name)
-    asked = validated(NextSerializer, request.GET, request)
+    asked = parsed(NextSerializer, request.GET)
     order, after = asked.pop("order"), asked.pop("after")
     scan_id = queue.lease_next(seat, asked, order, after)
     return Response(status=204) if scan_id is None else Response(representation.one(seat, scan_id))
@@ -116,7 +112,7 @@ class Grid(APIView):
     def get(self, request: Request, name: str) -> Response:
         """The designs that scans wait under."""
         seat = seat_in(user_of(request), name)
-        waiting = queue.waiting_by_design(seat, validated(FilterSerializer, request.GET, request))
+        waiting = queue.waiting_by_design(seat, parsed(FilterSerializer, request.GET))
         designs = Design.objects.order_by("key").values_list("pk", "code")
         return Response(
             [
@@ -132,7 +128,7 @@ class Grid(APIView):
     def post(self, request: Request, name: str) -> Response:
         """Lease a screenful of scans that share a suggested design, or a label to confirm."""
         seat = seat_in(user_of(request), name)
-        asked = validated(ScreenfulSerializer, request.GET, request)
+        asked = parsed(ScreenfulSerializer, request.GET)
         size, after = asked.pop("size"), asked.pop("after")
         design_id, scans = queue.lease_screenful(seat, asked, size, after)
         if not scans:
@@ -165,7 +161,7 @@ def exclusion(request: Request, name: str) -> Response:
     """PUT excludes the scans of a filter, and DELETE restores them."""
     seat = seat_in(user_of(request), name, Role.REVIEWER)
     seat.require_unarchived()
-    filters = validated(FilterSerializer, request.GET, request)
+    filters = parsed(FilterSerializer, request.GET)
     if request.method == "PUT":
         return Response({"scans": selections.exclude(filtered(seat.listed_scans(), filters))})
     excluded = filtered(seat.listed_scans(), {**filters, "state": State.EXCLUDED})
@@ -178,12 +174,12 @@ def exclusion(request: Request, name: str) -> Response:
 @api_view(["POST"])
 def move(request: Request, name: str) -> Response:
     seat = seat_in(user_of(request), name, Role.ADMIN)
-    there = seat_in(seat.user, validated(MoveSerializer, request.data, request)["to"], Role.ADMIN)
+    there = seat_in(seat.user, parsed(MoveSerializer, request.data)["to"], Role.ADMIN)
     seat.require_unarchived()
     there.require_unarchived()
     if there.dataset == seat.dataset:
         raise UsageError("The scans are in that dataset already.")
-    scans = filtered(seat.listed_scans(), validated(FilterSerializer, request.GET, request))
+    scans = filtered(seat.listed_scans(), parsed(FilterSerializer, request.GET))
     ids = list(scans.order_by("pk").values_list("pk", flat=True))
     planned = Move.objects.create(origin=seat.dataset, target=there.dataset, scans=ids)
     title = f"Move scans: {seat.dataset} to {there.dataset}"

@@ -8,16 +8,19 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.urls import reverse
 
+from idcurate.core.prepared import prepared
 from labeler.access import Seat
 from labeler.labels import is_blind, is_trial
 from labeler.models import Label, Scan, SourceName, State, Suggestion
+from labeler.models.scans import scans_by_id
 from labeler.resolution import opinions, uncancelled
 from labeler.suggestions import Answer, Guess
 from prado.catalog import shown_references
-from prado.models import Design
+from prado.models import Design, Reference
 
 Json = dict[str, Any]
 MOST_PARTNERS = 6
+ABOUT_A_DESIGN = ("code", "title", "issuer", "issuer_name", "category", "year")
 
 
 def url(route: str, pk: int) -> str:
@@ -32,14 +35,10 @@ def _pattern(route: str) -> str:
 
 def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
     """Enough for a thumbnail."""
-    names = SourceName.objects.filter(source__in=[scan.source_id for scan in scans])
-    first_name = dict(names.order_by("-pk").values_list("source", "name"))
-    designs = Design.objects.filter(
-        pk__in={pk for s in scans for pk in (s.suggested_id, s.design_id) if pk}
-    )
-    codes: dict[int | None, str] = dict(designs.values_list("pk", "code"))
-    held = Label.objects.filter(pk__in=[scan.label_id for scan in scans if scan.label_id])
-    labels = {pk: rest for pk, *rest in held.values_list("pk", "family", "kind", "side", "checked")}
+    first_name = dict(_names([scan.source_id for scan in scans]))
+    designs = _codes(list({pk for s in scans for pk in (s.suggested_id, s.design_id) if pk}))
+    codes: dict[int | None, str] = dict(designs)
+    labels = {pk: rest for pk, *rest in _labels([s.label_id for s in scans if s.label_id])}
 
     def describe(scan: Scan) -> Json:
         family, kind, side, checked = labels.get(scan.label_id or 0, ("", None, scan.side, True))
@@ -72,22 +71,18 @@ def brief(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
 
 
 def full(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
-    """`scans` come from `loaded`."""
+    """More than one scan should come from `loaded`."""
     ids = [scan.pk for scan in scans]
     answers: defaultdict[int, dict[str, Answer]] = defaultdict(dict)
-    for scan_id, method, answer in Suggestion.objects.filter(scan__in=ids).values_list(
-        "scan", "method", "answer"
-    ):
+    for scan_id, method, answer in _suggestions(ids):
         answers[scan_id][method] = answer
     tags = defaultdict(list)
-    for scan_id, name in Scan.tags.through.objects.filter(scan__in=ids).values_list(
-        "scan", "tag__name"
-    ):
+    for scan_id, name in _tags(ids):
         tags[scan_id].append(name)
     guessed = {
         g["design"] for each in answers.values() for a in each.values() for g in a["candidates"]
     }
-    suggestion, partners = _describer(seat, guessed), _partners(seat, scans)
+    suggestion, partners = _describer(seat, list(guessed)), _partners(seat, scans)
     return [
         {
             **summary,
@@ -107,7 +102,7 @@ def loaded(scans: QuerySet[Scan]) -> QuerySet[Scan]:
 
 
 def one(seat: Seat, scan_id: int) -> Json:
-    return full(seat, list(loaded(Scan.objects.filter(pk=scan_id))))[0]
+    return full(seat, scans_by_id([scan_id]))[0]
 
 
 def _remarks(scan: Scan) -> Json:
@@ -143,14 +138,13 @@ def _answers(answers: dict[str, Answer], leading: str, suggestion: Callable[[Gue
     }
 
 
-def _describer(seat: Seat, design_ids: set[int]) -> Callable[[Guess], Json]:
-    columns = ("code", "title", "issuer", "issuer_name", "category", "year")
+def _describer(seat: Seat, design_ids: list[int]) -> Callable[[Guess], Json]:
     designs = {
-        row["pk"]: row for row in Design.objects.filter(pk__in=design_ids).values("pk", *columns)
+        pk: dict(zip(ABOUT_A_DESIGN, rest, strict=True)) for pk, *rest in _designs(design_ids)
     }
     # Never a promoted scan, even where that was what matched.
     references = defaultdict(list)
-    for each in shown_references(seat.dataset.pk).filter(design__in=design_ids):
+    for each in _references(design_ids, seat.dataset.pk):
         references[each.design_id].append(each)
 
     def describe(guess: Guess) -> Json:
@@ -164,7 +158,7 @@ def _describer(seat: Seat, design_ids: set[int]) -> Callable[[Guess], Json]:
             "label": design["code"],
             "side": guess["side"],
             "probability": guess["probability"],
-            **{name: design[name] for name in columns[1:]},
+            **{name: design[name] for name in ABOUT_A_DESIGN[1:]},
             "thumbnail": shown and url(shown.image_route, shown.pk),
         }
 
@@ -178,8 +172,7 @@ def _partners(seat: Seat, scans: Sequence[Scan]) -> defaultdict[int, list[Json]]
     sheets = [scan.source_id for scan in scans if scan.box]
     if not (documents or sheets):
         return found
-    near = Scan.objects.filter(Q(document__in=documents) | Q(source__in=sheets, box__isnull=False))
-    others = [other for other in near.order_by("pk") if not is_trial(seat, other)]
+    others = [other for other in _near(documents, sheets) if not is_trial(seat, other)]
     described = dict(zip(others, brief(seat, others), strict=True))
     for scan in scans:
         for other in others:
@@ -218,3 +211,45 @@ def _as_if_new(seat: Seat, scan: Scan) -> Json:
         "tags": [],
         "partners": [],
     }
+
+
+@prepared
+def _names(source_ids: list[int]) -> QuerySet[SourceName, tuple[int, str]]:
+    names = SourceName.objects.filter(source__in=source_ids)
+    return names.order_by("-pk").values_list("source", "name")
+
+
+@prepared
+def _codes(ids: list[int]) -> QuerySet[Design, tuple[int, str]]:
+    return Design.objects.filter(pk__in=ids).values_list("pk", "code")
+
+
+@prepared
+def _designs(ids: list[int]) -> QuerySet[Design, tuple[Any, ...]]:
+    return Design.objects.filter(pk__in=ids).values_list("pk", *ABOUT_A_DESIGN)
+
+
+@prepared
+def _references(design_ids: list[int], dataset_id: int) -> QuerySet[Reference]:
+    return shown_references(dataset_id).filter(design__in=design_ids)
+
+
+@prepared
+def _labels(ids: list[int]) -> QuerySet[Label, tuple[Any, ...]]:
+    return Label.objects.filter(pk__in=ids).values_list("pk", "family", "kind", "side", "checked")
+
+
+@prepared
+def _suggestions(scan_ids: list[int]) -> QuerySet[Suggestion, tuple[int, str, Answer]]:
+    return Suggestion.objects.filter(scan__in=scan_ids).values_list("scan", "method", "answer")
+
+
+@prepared
+def _tags(scan_ids: list[int]) -> QuerySet[Any, tuple[int, str]]:
+    return Scan.tags.through.objects.filter(scan__in=scan_ids).values_list("scan", "tag__name")
+
+
+@prepared
+def _near(document_ids: list[int], sheet_ids: list[int]) -> QuerySet[Scan]:
+    near = Q(document__in=document_ids) | Q(source__in=sheet_ids, box__isnull=False)
+    return Scan.objects.filter(near).order_by("pk")

@@ -1,6 +1,7 @@
 from django.db import models
 
 from idcurate.core.models import User
+from labeler.models.datasets import Dataset
 from labeler.models.scans import Scan
 from prado.codes import NOT_A_DOCUMENT, NOT_IN_CATALOG
 from prado.models import Design, Side
@@ -38,8 +39,18 @@ class Label(models.Model):
     checked = models.BooleanField(default=True)
     # Empty when the label was imported.
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True)
+    # The scan's, on people's rows alone, so that their work is counted without reading any scan.
+    dataset = models.ForeignKey(
+        Dataset, models.CASCADE, null=True, blank=True, related_name="+", db_index=False
+    )
     shown = models.ForeignKey(Design, models.SET_NULL, null=True, blank=True, related_name="+")
     created = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset", "cancels", "created"], name="work_by_time"),
+            models.Index(fields=["dataset", "cancels", "user"], name="work_by_person"),
+        ]
 
     def __str__(self) -> str:
         return self.design.code if self.design else self.family or self.kind
@@ -62,6 +73,7 @@ class Suggestion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["scan", "method"], name="one_per_method")]
+        indexes = [models.Index(fields=["method", "scan", "named"], name="for_hits")]
 
     def __str__(self) -> str:
         return f"{self.method} on scan {self.scan_id}"

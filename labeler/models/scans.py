@@ -7,10 +7,12 @@ from idcurate.core import files
 from idcurate.core.geometry import Quad
 from idcurate.core.models import User
 from idcurate.core.pictures import Box, Picture
+from idcurate.core.prepared import prepared
 from labeler.models.datasets import Dataset, Tag
 from prado.models import Design, Reference, Side
 
 NOTED = models.Q(note__gt="")
+IN_OVERLAP = models.Q(opinions_wanted__gt=1)
 UNFRAMED = models.Q(marked_unframed=True) | models.Q(
     corners__isnull=True, found_quad__isnull=True, probability__isnull=False
 )
@@ -148,7 +150,12 @@ class Scan(models.Model):
     class Meta:
         # One for each order of the queue, and a small one for each rare flag.
         indexes = [
-            models.Index(fields=["dataset", "state"], name="as_imported"),
+            # Its last columns let the methods' hits be counted without reading any scan.
+            models.Index(
+                fields=["dataset", "state", "id", "design", "split", "promoted_to"],
+                name="as_imported",
+            ),
+            models.Index(fields=["dataset", "state", "design", "probability"], name="by_label"),
             models.Index(fields=["dataset", "state", "suggested", "probability"], name="by_design"),
             models.Index(fields=["dataset", "state", "probability"], name="least_sure"),
             models.Index(fields=["dataset", "state", "lot"], name="at_random"),
@@ -157,6 +164,7 @@ class Scan(models.Model):
                 for flag in ("is_gold", "is_odd", "for_testing", "methods_disagree")
             ),
             models.Index(fields=["dataset"], condition=NOTED, name="noted"),
+            models.Index(fields=["dataset"], condition=IN_OVERLAP, name="in_overlap"),
             models.Index(fields=["dataset"], condition=UNFRAMED, name="unframed"),
         ]
 
@@ -175,3 +183,8 @@ class Scan(models.Model):
     def stored(self) -> ScanFile:
         cache = f"{Dataset(pk=self.dataset_id).folder}/derived/{self.pk // 1000}/{self.pk}"
         return ScanFile(self.source.file, self.page, self.box and tuple(self.box), cache)
+
+
+@prepared
+def scans_by_id(ids: list[int]) -> models.QuerySet[Scan]:
+    return Scan.objects.filter(pk__in=ids)

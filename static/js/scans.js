@@ -18,9 +18,11 @@ function verdict(scan) {
   return element("span", { class: "clipped" }, scan.probability === null ? "No suggestion yet" : guess);
 }
 
-const load = gallery(byId("scans"), byId("more"), (scan) =>
-  tile("a", { href: `${page}label/?scan=${scan.id}` }, `${scan.straightened ?? scan.image}?size=400`, verdict(scan), fileName(scan)),
-);
+const load = gallery(byId("scans"), byId("more"), (scan) => {
+  const { map } = byId("scans").dataset;
+  const shown = tile("a", { href: `${page}label/?scan=${scan.id}` }, `${scan.straightened ?? scan.image}?size=400`, verdict(scan), fileName(scan));
+  return map ? element("div", {}, shown, element("a", { class: "quiet", href: `${map}?like=${scan.id}`, "aria-label": `More like this: ${fileName(scan)}` }, "More like this")) : shown;
+});
 
 async function show() {
   const asked = (query = new URLSearchParams([...new FormData(form)].filter(([, value]) => value)));

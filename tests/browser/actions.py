@@ -1,5 +1,6 @@
 import re
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 
@@ -44,3 +45,11 @@ def labels(page, dataset):
 def saved(page, dataset, field="label"):
     expect(page.locator("#saved")).to_have_text("✓ Saved")
     return [scan[field] for scan in scans(page, dataset)]
+
+
+def serious_faults(page, within=None):
+    """What axe finds, in the whole page or under one selector."""
+    page.wait_for_load_state("networkidle")
+    found = Axe().run(page, within).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    return [(each["id"], node["html"]) for each in serious for node in each["nodes"]]

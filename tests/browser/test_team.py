@@ -1,8 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.actions import labels, look_at, press, saved
+from tests.browser.actions import labels, look_at, press, saved, serious_faults
 from tests.support import CODES, DESIGNS
 
 
@@ -96,21 +95,11 @@ def test_a_gold_scan_measures_an_annotator_unannounced(page, heap, invite):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_axe_finds_no_serious_fault(page, heap, scheme):
-    def serious():
-        page.wait_for_load_state("networkidle")
-        found = Axe().run(page).response["violations"]
-        return [
-            (v["id"], n["html"])
-            for v in found
-            if v["impact"] in ("serious", "critical")
-            for n in v["nodes"]
-        ]
-
     page.emulate_media(color_scheme=scheme)
     faults = {}
     for key in ["Enter", "+", ";", "Escape", "?"]:
         press(page, key)
-        faults[key] = serious()
+        faults[key] = serious_faults(page)
     tabs = [
         f"/datasets/{heap}/{tab}" for tab in ["", "grid/", "scans/", "team/", "files/", "settings/"]
     ]
@@ -124,5 +113,5 @@ def test_axe_finds_no_serious_fault(page, heap, scheme):
         "/login/",
     ]:
         page.goto(path)
-        faults[path] = serious()
+        faults[path] = serious_faults(page)
     assert {where: found for where, found in faults.items() if found} == {}

@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from labeler.models import Label, Scan
 from tests.labeler.support import HEAP, NEXT, drain, outcomes, put, screenful, step, suggest
@@ -74,16 +76,17 @@ def test_a_step_cannot_reach_another_datasets_scans(suggested, annotator, admin)
     assert (answer["versions"], outcomes()[0]) == ({}, "open")
 
 
-def test_the_busy_endpoints_take_a_fixed_number_of_queries(
-    suggested, annotator, django_assert_num_queries
-):
-    with django_assert_num_queries(16):
-        annotator.post(f"{NEXT}?suggested=card")
-    with django_assert_num_queries(12):
-        step(annotator, {suggested[1]: "card"})
-    with django_assert_num_queries(14):
-        annotator.post(f"{HEAP}grid/")
-    with django_assert_num_queries(8):
-        annotator.get(f"{HEAP}scans/?brief=true&suggested=visa")
-    with django_assert_num_queries(12):
-        annotator.get(f"{HEAP}scans/?suggested=visa")
+def test_the_busy_endpoints_take_a_fixed_number_of_queries(suggested, annotator):
+    asked = {
+        "next": lambda: annotator.post(f"{NEXT}?suggested=card"),
+        "save": lambda: step(annotator, {suggested[1]: "card"}),
+        "grid": lambda: annotator.post(f"{HEAP}grid/"),
+        "brief page": lambda: annotator.get(f"{HEAP}scans/?brief=true&suggested=visa"),
+        "full page": lambda: annotator.get(f"{HEAP}scans/?suggested=visa"),
+    }
+    counts = {}
+    for name, ask in asked.items():
+        with CaptureQueriesContext(connection) as queries:
+            ask()
+        counts[name] = len(queries)
+    assert counts == {"next": 17, "save": 13, "grid": 15, "brief page": 9, "full page": 13}

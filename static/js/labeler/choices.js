@@ -8,6 +8,8 @@ const OTHER_SIDE = { recto: "verso", verso: "recto" };
 const note = (text) => element("p", { class: "empty" }, text);
 
 export const isSuggested = (scan) => Object.keys(scan.methods).length > 0;
+// Declined, yet more likely its nearest design than missing from the catalog.
+const fitsWeakly = (scan) => !scan.suggested && scan.suggestions[0]?.probability >= 0.5;
 
 export class Choices {
   options = [];
@@ -76,7 +78,7 @@ export class Choices {
     const scan = this.#scan;
     if (!scan || this.options[this.#selected] || this.isSearching) return this.options[this.#selected];
     if (scan.label) return { label: scan.label };
-    return isSuggested(scan) && !scan.twins && !scan.opinions.length ? { label: "noprado" } : undefined;
+    return isSuggested(scan) && !scan.twins && !fitsWeakly(scan) && !scan.opinions.length ? { label: "noprado" } : undefined;
   }
 
   async #search() {
@@ -146,6 +148,7 @@ function verdict(scan) {
   if (partner && !scan.label) return `Another scan of this document is labelled ${partner}.`;
   if (!isSuggested(scan)) return "No suggestions yet. You can already search the catalog.";
   if (scan.twins) return "Nothing visible tells the first designs apart. Press = if the version cannot be told.";
+  if (fitsWeakly(scan)) return "The scan fits too weakly to be named. Compare it with the nearest designs.";
   return scan.suggested ? "" : `No design fits well, so this may be missing from the catalog.${scan.suggestions.length ? " These are the nearest." : ""}`;
 }
 

@@ -172,6 +172,7 @@ bindCommands(
     flick: { keys: [" "], shown: ["Space"], text: "Flick between scan and reference", run: stage.flick },
     zoom: { keys: ["."], text: "Zoom, as the mouse wheel does", run: stage.nextZoom },
     rotate: { keys: ["[", "]"], text: "Rotate", run: ifScan(rotate) },
+    ...(byId("alike") && { alike: { keys: [","], text: "More like this, on the map", run: ifScan(() => open(`${byId("alike").dataset.map}?like=${queue.current.id}`)) } }),
     promote: { run: () => turn("reference", !queue.current.promoted) },
     share: { run: () => (queue.current.shared ? turn("reference/shared", false) : byId("sharing").showModal()) },
     gold: { run: () => turn("gold", !queue.current.gold) },
