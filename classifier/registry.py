@@ -4,13 +4,23 @@ from django.db import transaction
 from django.db.models import Max, QuerySet
 
 from classifier.models import ModelVersion
-from idcurate.core.models import Job, User
+from idcurate.core import files
+from idcurate.core.errors import ConflictError
+from idcurate.core.models import Job, Role, User
+from labeler import access
 from labeler.datasets import start_job
 from labeler.models import Dataset
+
+# Fields that grow with the catalog, and that no list shows.
+BULKY = ("classes", "report", "curves")
 
 
 def active_model(dataset: Dataset | None, method: str) -> ModelVersion | None:
     return ModelVersion.objects.filter(dataset=dataset, method=method, active=True).first()
+
+
+def administered_by(user: User) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(dataset__in=access.visible_to(user, Role.ADMIN))
 
 
 @transaction.atomic
@@ -27,6 +37,12 @@ def switch_to(model: ModelVersion, user: User) -> Job:
     """Make a version the active one, and have the suggestions follow."""
     _activate(model)
     return start_job("suggest", model.dataset, user)
+
+
+def delete(model: ModelVersion) -> None:
+    if not ModelVersion.objects.filter(pk=model.pk, active=False).delete()[0]:
+        raise ConflictError("This version is active. Make another one active first.")
+    files.delete_folder(model.folder)
 
 
 @transaction.atomic

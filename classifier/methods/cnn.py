@@ -9,11 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.embeddings import Embedder, prepare_backbone
-from classifier.methods import cnn_examples, vilas_cnn
+from classifier.methods import cnn_examples, cnn_tuning, vilas_cnn
 from classifier.methods.base import Method, Question
 from classifier.methods.cnn_examples import Sample, stacked
 from classifier.methods.learning import Example, Learner
-from classifier.methods.networks import Network, NetworkLearner, keep, run_training, within
+from classifier.methods.networks import (
+    PICTURE_BUDGET,
+    Network,
+    NetworkLearner,
+    keep,
+    run_training,
+    within,
+)
 from classifier.models import ModelVersion
 from classifier.vision import cnn
 from idcurate.core import files
@@ -43,8 +50,8 @@ class CnnLearner(NetworkLearner):
         validation: Sequence[Example],
         seed: int,
     ) -> None:
-        # Promoted scans stay out: one of them may be in the test split.
-        references = list(references_for(None).order_by("pk"))
+        # The dataset's promoted scans stay out, shared or not: one may be in the test split.
+        references = list(references_for(None).exclude(shared_by=model.dataset_id).order_by("pk"))
         if len({each.design_id for each in references} | {each.design for each in training}) < 2:
             raise StoppedError("Training needs a catalog of two designs or more.")
         model.backbone, model.preprocessing = prepare_backbone(progress), cnn.PREPROCESSING
@@ -88,6 +95,33 @@ class CnnLearner(NetworkLearner):
         return [f"{model.backbone}/backbone.keras", f"{model.folder}/head.npz"]
 
 
+class TunedLearner(CnnLearner):
+    """Its versions are those of `cnn`, so one takes over only if tuning did no harm."""
+
+    makes = NAME
+    description = (
+        "A pretrained backbone, fine-tuned with its head on examples made up from the catalog's "
+        "references and on checked scans."
+    )
+    budget = PICTURE_BUDGET
+
+    def learn(
+        self,
+        progress: Progress,
+        model: ModelVersion,
+        scratch: Path,
+        taught: list[Sample],
+        judged: list[Sample],
+        seed: int,
+    ) -> None:
+        taught, judged = cnn_tuning.tune(progress, model, scratch, taught, judged, seed)
+        progress.log("Fitting the head to the tuned backbone.")
+        fit_head(progress, model, scratch, taught, judged, seed)
+        progress.plot(model.curves)
+        keep(model, scratch, "backbone.keras", "backbone.onnx", "head.npz")
+        model.backbone = model.folder
+
+
 def fit_head(
     progress: Progress,
     model: ModelVersion,
@@ -111,4 +145,4 @@ METHODS: dict[str, Callable[[Dataset | None], Method]] = {
     NAME: load,
     vilas_cnn.NAME: partial(_vilas.active, vilas_cnn.NAME),
 }
-LEARNERS: dict[str, Learner] = {NAME: _cnn, vilas_cnn.NAME: _vilas}
+LEARNERS: dict[str, Learner] = {NAME: _cnn, "cnn-tuned": TunedLearner(), vilas_cnn.NAME: _vilas}

@@ -1,8 +1,17 @@
 """A dataset's trained models: training them, judging them and handing them out."""
 
-from idcurate.core import jobs
+from idcurate.core import hooks, jobs
 
 
 def ready() -> None:
     """Register its jobs and hooks."""
     jobs.register("train", "classifier.versions.training.train_job")
+    jobs.register("prepare_download", "classifier.versions.downloads.prepare_job")
+    jobs.register("look_inside", "classifier.versions.insights.look_job")
+    hooks.housekeeping.append(_retrain_when_due)
+
+
+def _retrain_when_due() -> None:
+    from classifier.versions.retraining import start_what_is_due
+
+    start_what_is_due()

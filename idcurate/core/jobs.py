@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
@@ -127,7 +127,8 @@ def _beating(row: QuerySet[Job]) -> Iterator[None]:
 
     def beat() -> None:
         while not over.wait(HEARTBEAT.total_seconds()):
-            row.update(heartbeat=timezone.now())
+            with suppress(OperationalError):  # one busy moment must not silence it for good
+                row.update(heartbeat=timezone.now())
         connection.close()
 
     thread = threading.Thread(target=beat, daemon=True)

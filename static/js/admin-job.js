@@ -1,4 +1,18 @@
+import { curves } from "./curves.js";
 import { byId } from "./dom.js";
 import { JobBox } from "./job.js";
 
-new JobBox(byId("job"), { withLog: true }).follow(byId("job").dataset.id);
+class JobPage extends JobBox {
+  draw(job) {
+    // Drawing only what is new keeps a point's tooltip open.
+    const epochs = JSON.stringify(job.curves ?? []);
+    if (epochs !== this.epochs) byId("curves").replaceChildren(...curves(job.curves ?? []));
+    this.epochs = epochs;
+    const { model, ...result } = job.result ?? {};
+    byId("made").hidden = !model;
+    byId("made").firstElementChild.href = `/admin/classifier/modelversion/${model}/change/`;
+    return super.draw({ ...job, result });
+  }
+}
+
+new JobPage(byId("job"), { withLog: true }).follow(byId("job").dataset.id);

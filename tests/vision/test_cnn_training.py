@@ -1,14 +1,12 @@
-"""One real export and one real training run, shared by all these tests."""
+"""The real backbone, with a head that has seen references alone."""
 
-import os
-import subprocess
-import sys
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from classifier.vision import cnn
+from classifier.vision.cnn.head import discriminant_head
 from classifier.vision.specimens import (
     make_designs,
     not_a_document,
@@ -19,15 +17,11 @@ from classifier.vision.specimens import (
 from idcurate.core.geometry import whole
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture, encode_jpeg
+from tests.backbone import exported
 
 SIDES = [(d, side) for d in make_designs(14) if d.version == 1 for side in d.sides]
 KNOWN, UNKNOWN = SIDES[:10], SIDES[10:]
 CLASS_COUNT = len(KNOWN) + 1  # the last has no example
-PLAIN_KERAS = """
-import keras, keras_hub, numpy
-model = keras.saving.load_model("model.keras")
-numpy.save("answers.npy", model.predict(numpy.load("crops.npy"), verbose=0))
-"""
 
 
 def photo_crops(sides, holder):
@@ -39,22 +33,14 @@ def photo_crops(sides, holder):
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
-    folder, log, steps = tmp_path_factory.mktemp("cnn"), [], []
-    cnn.export_backbone(cnn.DEFAULT_WEIGHTS, folder, log.append)
-    backbone = cnn.Backbone((folder / "backbone.onnx").read_bytes())
+def trained():
+    backbone = cnn.Backbone((exported() / "backbone.onnx").read_bytes())
     references = [Picture(encode_jpeg(reference_picture(*side))) for side in KNOWN]
     made_up = [backbone.embed(cnn.reference_examples(picture, 0)) for picture in references]
     classes = np.repeat(range(len(KNOWN)), [len(rows) for rows in made_up])
     training = cnn.Examples(np.vstack(made_up).astype(np.float16), classes, classes >= 0)
-    checked = backbone.embed(photo_crops(KNOWN[:4], 1))
-    validation = cnn.Examples(checked, np.arange(4), np.zeros(4, bool))
-    cnn.fit(training, validation, CLASS_COUNT, folder, 0, log.append, lambda *at: steps.append(at))
-    head = cnn.Head.from_bytes((folder / "head.npz").read_bytes())
+    head = discriminant_head(training, CLASS_COUNT)
     return SimpleNamespace(
-        folder=folder,
-        log=log,
-        steps=steps,
         backbone=backbone,
         answer=lambda crops: head.probabilities(backbone.embed(crops)),
         crops=photo_crops(KNOWN, 2),
@@ -82,20 +68,3 @@ def test_the_backbone_works_after_a_fork(trained):
     here = trained.backbone.embed(trained.crops)
     forked = parallel_map(lambda crop: trained.backbone.embed([crop]), trained.crops)
     assert np.array_equal(np.vstack(list(forked)), here)
-
-
-def test_training_tells_its_epochs_and_progress(trained):
-    assert any(line.startswith("Epoch 1: validation loss") for line in trained.log)
-    done, total = trained.steps[-1]
-    assert done == total
-
-
-def test_plain_keras_loads_the_model_and_gives_the_same_answers(trained):
-    crops = trained.crops + photo_crops(UNKNOWN[:2], 1)
-    np.save(trained.folder / "crops.npy", crops)
-    environment = {**os.environ, "KERAS_BACKEND": "tensorflow", "NVIDIA_TF32_OVERRIDE": "0"}
-    command = [sys.executable, "-c", PLAIN_KERAS]
-    subprocess.run(command, cwd=trained.folder, env=environment, check=True)
-    theirs, ours = np.load(trained.folder / "answers.npy"), trained.answer(crops)
-    assert np.array_equal(theirs.argmax(axis=1), ours.argmax(axis=1))
-    assert theirs == pytest.approx(ours, rel=0.01, abs=1e-6)

@@ -69,6 +69,10 @@ class Pictures:
         with np.load(path.with_suffix(".npz")) as arrays:
             return cls(path, **arrays)
 
+    @classmethod
+    def both_in(cls, folder: Path) -> list[Self]:
+        return [cls.load(folder / name) for name in ("training", "validation")]
+
     def crops(self, rows: Iterable[int]) -> Pixels:
         size = int(self.shape.prod())
         flat = [np.fromfile(self.path, np.uint8, size, offset=int(row) * size) for row in rows]

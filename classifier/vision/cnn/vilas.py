@@ -49,9 +49,7 @@ def fit(
 ) -> list[Epoch]:
     """From the pictures "training" and "validation" to model.keras and model.onnx beside them."""
     keras.utils.set_random_seed(seed)
-    training, validation = (
-        Pictures.load(Path(folder, name)) for name in ("training", "validation")
-    )
+    training, validation = Pictures.both_in(Path(folder))
     model = build(training.shape.tolist(), class_count)
     progress.log(f"The network has {model.count_params():,} parameters.")
     optimizer = keras.optimizers.Adam(LEARNING_RATE)
