@@ -59,10 +59,8 @@ class CnnLearner(NetworkLearner):
         training = within(progress, self.budget, training, seed)
         validation = within(progress, self.budget // 4, validation, seed)
         made_up = cnn_examples.of_references(progress, embedder, references)
-        scans = cnn_examples.of_scans(progress, embedder, training)
-        held_out = cnn_examples.of_scans(progress, embedder, validation)
-        sided = cnn_examples.with_sides(scans + held_out, made_up)
-        taught, judged = made_up + sided[: len(scans)], sided[len(scans) :]
+        taught = made_up + cnn_examples.of_scans(progress, embedder, training)
+        judged = cnn_examples.of_scans(progress, embedder, validation)
         model.classes = sorted({sample.kind for sample in taught})
         with files.scratch_folder() as scratch:
             self.learn(progress, model, scratch, taught, judged, seed)

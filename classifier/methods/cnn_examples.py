@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.embeddings import Embedder, Embeddings
-from classifier.methods.base import KNOWN_FROM
 from classifier.methods.learning import Example, over_readable
 from classifier.vision import cnn
-from classifier.vision.cnn.head import discriminant_head
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from prado.models import Reference
 
@@ -43,23 +41,6 @@ def of_scans(progress: Progress, embedder: Embedder, scans: Sequence[Example]) -
 
     embedded = over_readable(progress, "Embedding checked scans", embed, scans)
     return [Sample(scan, (scan.design, scan.side), rows) for scan, rows in embedded]
-
-
-def with_sides(scans: list[Sample], made_up: list[Sample]) -> list[Sample]:
-    """A prototype of two sides fits neither, so a scan without one gets the side it resembles."""
-    scans, sideless = list(scans), [row for row, scan in enumerate(scans) if not scan.kind[1]]
-    if not sideless or not made_up:
-        return scans
-    classes = sorted({sample.kind for sample in made_up})
-    head, listed = discriminant_head(stacked(made_up, classes), len(classes)), set(classes)
-    for rows in batched(sideless, 1024):
-        answers = head.probabilities(np.vstack([scans[row].embeddings for row in rows]))
-        for row, answer in zip(rows, answers, strict=True):
-            # The likeliest class may be of another version of the design. Its side is as good.
-            kind = scans[row].kind[0], classes[answer.argmax()][1]
-            if answer.sum() >= KNOWN_FROM and kind in listed:
-                scans[row] = scans[row]._replace(kind=kind)
-    return scans
 
 
 def stacked(samples: list[Sample], classes: list[Class]) -> cnn.Examples:

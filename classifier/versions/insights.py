@@ -23,7 +23,7 @@ from prado.models import Design
 
 
 def answer(model: ModelVersion, scan: Scan) -> Answer:
-    question = Question(scan.stored.picture, cache=scan.stored.cache, corners=scan.corners)
+    question = Question(scan.stored.picture, cache=scan.stored.cache, corners=scan.quad)
     return LEARNERS[model.learner].method(model).answer(question)
 
 
@@ -50,7 +50,7 @@ def look_job(progress: Progress, dataset_id: int, model_id: int, scan_id: int) -
         raise StoppedError("All the designs that this version knows have been retired.")
     best, now = found["candidates"][0]["design"], redirects()
     with files.scratch_folder() as scratch:
-        crop = learner.crop(scan.stored.picture(), scan.corners or found["quad"])
+        crop = learner.crop(scan.stored.picture(), scan.quad or found["quad"])
         np.save(scratch / "crop.npy", crop)
         arguments = {
             "parts": [files.local_path(name) for name in learner.parts(model)],
@@ -71,5 +71,5 @@ def stored(model: ModelVersion, scan: Scan) -> Insight | None:
 
 
 def _name(model: ModelVersion, scan: Scan) -> str:
-    stamp = version_of(FORMAT, model.folder, scan.corners, scan.box)
+    stamp = version_of(FORMAT, model.folder, scan.quad, scan.box)
     return f"{scan.stored.cache}.insight-{stamp}"

@@ -68,7 +68,7 @@ def export_backbone(weights: str, folder: Path, report: Callable[[str], None]) -
             raise StoppedError(f"There is no folder of pretrained weights at {weights}.")
     folder.mkdir(parents=True, exist_ok=True)
     report(f"Preparing the CNN's backbone from {weights}. This is needed only once.")
-    task = "classifier.vision.cnn.exporting.pretrained_backbone"
+    task = "classifier.vision.cnn.whole.pretrained_backbone"
     run_task(_Waiting(report), "", task, {"weights": weights, "folder": folder}, **ON_CPU)
 
 

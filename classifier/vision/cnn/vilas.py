@@ -7,7 +7,7 @@ from keras import layers
 
 from classifier.vision.cnn.epochs import Lesson, Plan, train
 from classifier.vision.cnn.examples import Pictures
-from classifier.vision.cnn.exporting import export_onnx
+from classifier.vision.exporting import export_onnx
 from idcurate.core.progress import Epoch, Progress
 
 # The thesis names neither its optimizer nor its batch size.

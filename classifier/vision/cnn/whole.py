@@ -1,12 +1,20 @@
-"""A trained version as one Keras model, from crops to probabilities."""
+"""Put Keras models together and export them: the backbone, and a version as a whole."""
 
 from pathlib import Path
 
 import keras
 
-from classifier.vision.cnn.exporting import export_onnx
 from classifier.vision.cnn.head import Head
+from classifier.vision.exporting import export_onnx
 from idcurate.core.progress import Progress
+
+
+def pretrained_backbone(progress: Progress, weights: str, folder: str) -> None:
+    from classifier.vision.cnn import network
+
+    backbone = network.build_backbone(weights)
+    backbone.save(Path(folder, "backbone.keras"))
+    network.export_onnx(backbone, Path(folder, "backbone.onnx"))
 
 
 def assemble(parts: list[str]) -> keras.Model:
