@@ -5,8 +5,8 @@ from functools import partial
 
 from classifier.methods.base import Method
 from classifier.methods.learning import Learner
+from classifier.methods.papers import pairwise
 from classifier.methods.papers.learning import PaperLearner
-from classifier.methods.papers.pairwise import PairwiseMethod
 from classifier.methods.papers.trained import Recipe
 from classifier.methods.papers.views import Local, Pretrained, Straightened
 from classifier.registry import active_model
@@ -56,6 +56,6 @@ def _active(name: str, dataset: Dataset | None) -> Method:
 
 
 METHODS: dict[str, Callable[[Dataset | None], Method]] = {
-    **{name: partial(PairwiseMethod, name) for name in EXTRACTORS},
+    **{name: partial(pairwise.load, name) for name in EXTRACTORS},
     **{name: partial(_active, name) for name in LEARNERS},
 }

@@ -152,9 +152,7 @@ def _vectors(
             most = min(len(lessons), min(MOST_VECTORS, MOST_NUMBERS // width) // views)
             vectors = np.empty((most * views, width), np.float32)
         elif len(pictures) == len(vectors):
-            progress.log(
-                f"To bound its memory, it learns from {most:,} of {len(lessons):,} pictures."
-            )
+            progress.log(f"Its limit on memory admits {most:,} of {len(lessons):,} pictures.")
             break
         vectors[len(pictures) : len(pictures) + views] = rows
         pictures += [number] * views

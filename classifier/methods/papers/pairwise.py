@@ -4,6 +4,7 @@ from collections.abc import Collection
 from functools import partial
 
 import numpy as np
+from django.db.models import QuerySet
 
 from classifier.methods import framing
 from classifier.methods.base import Method, Question, ranked, version_of
@@ -26,11 +27,10 @@ PICTURE_SIDE = 1024
 
 
 class PairwiseMethod(Method):
-    def __init__(self, name: str, dataset: Dataset | None, without: Collection[int] = ()) -> None:
-        references = references_for(dataset.pk if dataset else None).exclude(pk__in=without)
+    def __init__(self, name: str, references: QuerySet[Reference]) -> None:
         self.name = name
         # BRIEF bears neither turning nor scaling, so it gets the document straightened.
-        self.needs = (framing.load(dataset),) if name == "brief" else ()
+        self.needs = (framing.load(None),) if name == "brief" else ()
         self._references = [
             (
                 each,
@@ -91,6 +91,10 @@ class PairwiseMethod(Method):
             return {**pairwise.features(self.name, gray)._asdict(), "size": size}
 
         return Subject.of(reference).extracted(self.name, extract)
+
+
+def load(name: str, dataset: Dataset | None) -> PairwiseMethod:
+    return PairwiseMethod(name, references_for(dataset.pk if dataset else None))
 
 
 def _guess(reference: Reference, share: float) -> Guess:

@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from classifier.methods.base import version_of
 from classifier.methods.papers.subjects import FORMAT, Subject
 from classifier.vision import cnn
-from classifier.vision.cnn.process import run_task
+from classifier.vision.cnn.process import ON_CPU, run_task
 from classifier.vision.papers import networks
 from classifier.vision.papers.arrays import Array, Arrays, Floats, unit
 from idcurate.core import files
@@ -96,7 +96,7 @@ class Pretrained(View):
         return unit(subject.extracted(name, extract, backbone)[self.layer])
 
 
-_loaded = lru_cache(maxsize=1)(networks.Network)
+_loaded = lru_cache(maxsize=len(networks.LAYERS))(networks.Network)
 
 
 def _weights_of(network: str) -> str:
@@ -110,13 +110,10 @@ def _weights_of(network: str) -> str:
 
 
 def _export(progress: Progress, network: str, weights: str, folder: str) -> None:
-    def report(_: str) -> None:
-        progress.update(f"Preparing {network}, which is needed only once", 0, None)
-
-    report("")
+    step = f"Preparing {network}, which is needed only once"
     with files.scratch_folder() as scratch:
         arguments = {"name": network, "weights": weights, "side": networks.SIDE, "folder": scratch}
         task = "classifier.vision.papers.exporting.export"
-        run_task(task, arguments, report, CUDA_VISIBLE_DEVICES="-1")
+        run_task(progress, step, task, arguments, **ON_CPU)
         for path in [*scratch.glob("*.npy"), scratch / networks.GRAPH]:  # the last marks it done
             files.store(f"{folder}/{path.name}", path)

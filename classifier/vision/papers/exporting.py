@@ -10,11 +10,12 @@ from keras import layers
 from classifier.vision.cnn.network import IMAGENET_MEAN, IMAGENET_SPREAD
 from classifier.vision.papers.networks import CONNECTED, GRAPH
 from idcurate.core.errors import StoppedError
+from idcurate.core.progress import Progress
 
 VGG_MEAN_BGR = np.array([103.939, 116.779, 123.68])
 
 
-def export(child: object, name: str, weights: str, side: int, folder: str) -> None:
+def export(progress: Progress, name: str, weights: str, side: int, folder: str) -> None:
     """The graph takes RGB levels from 0 to 255.
 
     It gives the last convolution's averages, then its maxima, then any input of fc6.

@@ -1,0 +1,60 @@
+"""A study's sample of checked scans."""
+
+from collections.abc import Iterator
+from random import Random
+
+from classifier.methods.learning import Example
+from classifier.studies.folds import Case
+from classifier.vision.matcher import Hints
+from idcurate.core import hooks
+from idcurate.core.errors import BadFileError
+from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.progress import Progress
+from labeler import groups, snapshots
+from labeler.models import Dataset, Scan
+
+DAMAGED = "Its stored file is missing or damaged."
+
+
+def kin(progress: Progress, dataset: Dataset) -> dict[int, int]:
+    for link_duplicates in hooks.before_snapshot:
+        link_duplicates(progress, dataset.pk)
+    return groups.kin(dataset)
+
+
+def sample(
+    progress: Progress, dataset: Dataset, group_of: dict[int, int], most: int, seed: int
+) -> tuple[list[Case], list[int]]:
+    """The cases, and the ids of the scans that cannot be read."""
+    checked = snapshots.checked_scans(dataset).filter(design__retired=False)
+    ids = list(checked.order_by("pk").values_list("pk", flat=True))
+    if len(ids) > most:
+        progress.log(f"Using {most:,} of the {len(ids):,} checked scans of {dataset}, at random.")
+        ids = sorted(Random(seed).sample(ids, most))
+    cases = list(_cases(ids, group_of))
+    readable = list(progress.track("Opening scans", parallel_map(_opens, cases), len(cases)))
+    unreadable = [case.example.scan for case, ok in zip(cases, readable, strict=True) if not ok]
+    for scan in unreadable:
+        progress.log(f"Scan {scan}: {DAMAGED}")
+    return [case for case, ok in zip(cases, readable, strict=True) if ok], unreadable
+
+
+def _cases(ids: list[int], group_of: dict[int, int]) -> Iterator[Case]:
+    loaded = Scan.objects.select_related("source", "document", "label").order_by("pk")
+    for batch in batched(ids, 500):
+        for scan in loaded.filter(pk__in=batch):
+            if scan.design_id and scan.label:  # unless someone has just taken the label back
+                paper = scan.document
+                yield Case(
+                    Example(scan.pk, scan.stored, scan.corners, scan.design_id, scan.label.side),
+                    Hints(issuer=paper.issuer, year=paper.year) if paper else Hints(),
+                    group_of.get(scan.pk, scan.pk),
+                )
+
+
+def _opens(case: Case) -> bool:
+    try:
+        case.example.stored.picture().gray(64)
+    except (BadFileError, FileNotFoundError):
+        return False
+    return True
