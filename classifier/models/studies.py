@@ -1,5 +1,7 @@
 """Comparisons of methods."""
 
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
@@ -41,6 +43,17 @@ class Study(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("study", args=[self.dataset.name, self.pk])
+
+    @property
+    def measured(self) -> list[dict[str, Any]]:
+        return [row for row in self.rows if "error" not in row]
+
+    @property
+    def progress(self) -> str:
+        """A command's study has no job to tell whether it still runs."""
+        if self.job:
+            return self.job.state
+        return Job.State.DONE if self.complete else "unfinished"
 
     @property
     def folder(self) -> str:

@@ -77,7 +77,7 @@ def method_names(typed: Sequence[str]) -> list[str]:
     """Each once. An entry may hold several, with commas between."""
     names = [name for each in typed for name in each.lower().replace(",", " ").split()]
     if unknown := [name for name in names if name not in (*METHODS, EVERY_METHOD)]:
-        raise UsageError(f"There is no method '{unknown[0]}'. Methods: {', '.join(METHODS)}.")
+        raise _unknown(unknown[0])
     return list(METHODS if EVERY_METHOD in names else dict.fromkeys(names))
 
 
@@ -97,6 +97,13 @@ def start(study: Study, user: User) -> Job:
     return study.job
 
 
+def start_applying(dataset: Dataset, method: str, user: User) -> Job:
+    if method not in METHODS:
+        raise _unknown(method)
+    title = f"Suggest by {method}: {dataset}"
+    return jobs.start("apply_method", title, user, dataset_id=dataset.pk, method=method)
+
+
 def visible_to(user: User) -> QuerySet[Study]:
     """One across two datasets tells of both, so it needs an admin of both."""
     own = access.visible_to(user, Role.ADMIN)
@@ -108,6 +115,10 @@ def delete(study: Study) -> None:
     jobs.cancel(Job.objects.filter(pk=study.job_id or 0))
     files.delete_folder(study.folder)
     study.delete()
+
+
+def _unknown(method: str) -> UsageError:
+    return UsageError(f"There is no method '{method}'. Methods: {', '.join(METHODS)}.")
 
 
 def _require(what: str, numbers: Sequence[int], least: int, most: int) -> None:

@@ -45,6 +45,18 @@ RECIPES = {
 LEARNERS: dict[str, Learner] = {name: PaperLearner(recipe) for name, recipe in RECIPES.items()}
 
 
+def family_of(name: str) -> str:
+    """Empty for a method that is from neither paper."""
+    if name in EXTRACTORS:
+        return "Vilàs: pairwise matching"
+    view = RECIPES[name].view if name in RECIPES else None
+    if isinstance(view, Local):
+        return "Sicre et al.: encoded SIFT"
+    if isinstance(view, Pretrained):
+        return "Sicre et al.: pretrained networks"
+    return "Vilàs: classifiers" if view or name == "vilas-cnn" else ""
+
+
 def _active(name: str, dataset: Dataset | None) -> Method:
     if model := active_model(dataset, name):
         return LEARNERS[name].method(model)
