@@ -54,8 +54,10 @@ class Outcome(NamedTuple):
 class Aberrations:
     def __init__(self, progress: Progress, study: Study) -> None:
         self._progress, self._study = progress, study
-        # A dataset's own references show real holders, whose pictures a report must not keep.
-        usable = list(references_for(None).filter(is_blank=False).select_related("design"))
+        # References made from scans show real holders, whose pictures a report must not keep.
+        usable = list(
+            references_for(None).filter(is_blank=False, shared_by=None).select_related("design")
+        )
         usable = [each for each in usable if not each.is_thumbnail] or usable
         self._references = Random(study.seed).sample(usable, min(study.sample, len(usable)))
         if not self._references:

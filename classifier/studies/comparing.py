@@ -6,6 +6,8 @@ from functools import cached_property
 from statistics import fmean
 from typing import Any
 
+from django.db.models import QuerySet
+
 from classifier.methods import LEARNERS, framing
 from classifier.methods.base import Method, Question
 from classifier.models.studies import Study
@@ -15,7 +17,7 @@ from classifier.studies.folds import Case, Fold, k_folds, thinned
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
-from labeler.models import Dataset
+from labeler.models import Dataset, Scan
 from labeler.suggestions import Answer
 
 Row = dict[str, Any]
@@ -33,7 +35,9 @@ class Comparison:
         if study.tested_on:
             self._folds = [self._across(own, study.tested_on)]
         else:
-            self._folds = k_folds(own, study.folds, study.seed)
+            shared = _in_the_catalog(progress, study.dataset, self._group_of)
+            testable = [case for case in own if case.group not in shared]
+            self._folds = k_folds(testable, study.folds, study.seed)
             if 0 < len(self._folds) < study.folds:
                 progress.log(f"There are documents for only {len(self._folds)} folds.")
         self._tested = [case for fold in self._folds for case in fold.test]
@@ -136,19 +140,34 @@ class Comparison:
         """The groups that have a file in the other dataset too."""
         if (other := self._study.tested_on) is None:
             return set()
-        both = self._study.dataset.scans.filter(source__sha256__in=other.sources.values("sha256"))
-        return {self._group_of.get(scan, scan) for scan in both.values_list("pk", flat=True)}
+        return _groups_with(self._study.dataset, self._group_of, other.scans.all())
 
     def _across(self, own: list[Case], other: Dataset) -> Fold:
-        test, unreadable = self._sample(other, cases.kin(self._progress, other))
+        group_of = cases.kin(self._progress, other)
+        test, unreadable = self._sample(other, group_of)
+        shared = _in_the_catalog(self._progress, other, group_of)
         self._unreadable += unreadable
         training = [case for case in own if case.group not in self._copied]
         if left_out := len(own) - len(training):
             self._progress.log(f"Not training on {left_out:,} scans of documents in {other} too.")
-        return Fold(training, test)
+        return Fold(training, [case for case in test if case.group not in shared])
 
     def _sample(self, dataset: Dataset, group_of: dict[int, int]) -> tuple[list[Case], list[int]]:
         return cases.sample(self._progress, dataset, group_of, self._study.sample, self._study.seed)
+
+
+def _groups_with(dataset: Dataset, group_of: dict[int, int], scans: QuerySet[Scan]) -> set[int]:
+    """The dataset's groups that hold the same file as one of these scans."""
+    same = dataset.scans.filter(source__sha256__in=scans.values("source__sha256"))
+    return {group_of.get(scan, scan) for scan in same.values_list("pk", flat=True)}
+
+
+def _in_the_catalog(progress: Progress, dataset: Dataset, group_of: dict[int, int]) -> set[int]:
+    """Every method learns from a scan that is shared as a reference, so none is tested on it."""
+    shared = Scan.objects.filter(promoted_to__shared_by__isnull=False)
+    if groups := _groups_with(dataset, group_of, shared):
+        progress.log(f"Leaving out {len(groups):,} documents that are shared as references.")
+    return groups
 
 
 def _timed(method: Method, case: Case) -> tuple[Answer, float]:

@@ -19,7 +19,7 @@ class Cell(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Each row has a name and its cells. `style` is "sortable", "matrix", "captioned" or nothing."""
+    """Each row has a name and its cells. `style` is sortable, matrix, captioned or empty."""
 
     title: str
     header: Sequence[str]

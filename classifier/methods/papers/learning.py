@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 from classifier.methods.learning import Example, Learner
 from classifier.methods.papers.subjects import FORMAT, Subject
 from classifier.methods.papers.trained import MODEL_FILE, Recipe, TrainedMethod
+from classifier.methods.papers.views import Straightened
 from classifier.models import ModelVersion
 from classifier.vision.papers import classifiers
 from classifier.vision.papers.arrays import Array, Arrays, Floats, packed
@@ -26,6 +27,8 @@ MOST_DESIGNS = 1000
 # Fitting holds all vectors, and the dot product of each pair.
 MOST_VECTORS, MOST_NUMBERS = 8000, 4000 * 32_768
 VOCABULARY_PICTURES = 400
+# Of each reference whose design has no scan, since a flat picture says little about photos.
+MADE_UP_PHOTOS = 2
 TOO_LITTLE = "Training needs pictures of two designs or more, with something to see in them."
 
 
@@ -50,7 +53,8 @@ class PaperLearner(Learner):
         validation: Sequence[Example],
         seed: int,
     ) -> None:
-        lessons = _in_turns(_lessons(progress, training, seed))
+        whole_pictures = not isinstance(self.recipe.view, Straightened)
+        lessons = _in_turns(_lessons(progress, training, seed, whole_pictures))
         model.backbone, model.preprocessing = self.recipe.view.prepare(progress), FORMAT
 
         def rows(lesson: Lesson) -> Array:
@@ -91,14 +95,23 @@ class PaperLearner(Learner):
         return encoding.fit(np.vstack(sample), seed)
 
 
-def _lessons(progress: Progress, training: Sequence[Example], seed: int) -> list[Lesson]:
+def _lessons(
+    progress: Progress, training: Sequence[Example], seed: int, whole_pictures: bool
+) -> list[Lesson]:
     # Promoted scans stay out: one of them may be held out for testing.
     references = list(references_for(None))
+    seen = {example.design for example in training}
     if len(references) > WHOLE_CATALOG_UP_TO:
-        seen = {example.design for example in training}
         references = [each for each in references if each.design_id in seen]
         progress.log(f"In a catalog this large it learns the {len(seen):,} designs with scans.")
     lessons = [Lesson(Subject.of(each), each.design_id, each.side) for each in references]
+    if whole_pictures:
+        lessons += [
+            Lesson(Subject.photo_of(each, number), each.design_id, each.side)
+            for number in range(MADE_UP_PHOTOS)
+            for each in references
+            if each.design_id not in seen
+        ]
     lessons += [
         Lesson(Subject(each.stored.picture, each.stored.cache, each.quad), each.design, each.side)
         for each in Random(seed).sample(training, len(training))
