@@ -3,17 +3,14 @@
 from collections.abc import Iterator
 from random import Random
 
-from classifier.methods.learning import Example
+from classifier.methods.learning import Example, over_readable
 from classifier.studies.folds import Case
 from classifier.vision.matcher import Hints
 from idcurate.core import hooks
-from idcurate.core.errors import BadFileError
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler import groups, snapshots
 from labeler.models import Dataset, Scan
-
-DAMAGED = "Its stored file is missing or damaged."
 
 
 def kin(progress: Progress, dataset: Dataset) -> dict[int, int]:
@@ -32,11 +29,10 @@ def sample(
         progress.log(f"Using {most:,} of the {len(ids):,} checked scans of {dataset}, at random.")
         ids = sorted(Random(seed).sample(ids, most))
     cases = list(_cases(ids, group_of))
-    readable = list(progress.track("Opening scans", parallel_map(_opens, cases), len(cases)))
-    unreadable = [case.example.scan for case, ok in zip(cases, readable, strict=True) if not ok]
-    for scan in unreadable:
-        progress.log(f"Scan {scan}: {DAMAGED}")
-    return [case for case, ok in zip(cases, readable, strict=True) if ok], unreadable
+    opened = over_readable(progress, "Opening scans", _open, [case.example for case in cases])
+    readable = {example.scan for example, _ in opened}
+    unreadable = [case.example.scan for case in cases if case.example.scan not in readable]
+    return [case for case in cases if case.example.scan in readable], unreadable
 
 
 def _cases(ids: list[int], group_of: dict[int, int]) -> Iterator[Case]:
@@ -52,9 +48,5 @@ def _cases(ids: list[int], group_of: dict[int, int]) -> Iterator[Case]:
                 )
 
 
-def _opens(case: Case) -> bool:
-    try:
-        case.example.stored.picture().gray(64)
-    except (BadFileError, FileNotFoundError):
-        return False
-    return True
+def _open(example: Example) -> None:
+    example.stored.picture().gray(64)

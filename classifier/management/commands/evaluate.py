@@ -6,12 +6,13 @@ from django.core.management.base import CommandParser
 
 from classifier.models.studies import Study
 from classifier.studies import planning, report, running
-from classifier.studies.cases import DAMAGED
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.errors import UsageError
 from idcurate.core.progress import Progress
 from labeler import datasets
 from labeler.models import Scan
+
+DAMAGED = "Its stored file is missing or damaged."
 
 
 class Command(ProductCommand):

@@ -15,7 +15,7 @@ SVM_C = 10
 HIDDEN_UNITS, EPOCHS = 128, 60
 HELD_EVERY = 4
 # Of the softmax, where no class has pictures to spare for fitting it.
-USUAL_SHARPNESS, MOST_SHARPNESS = 20.0, 200.0
+USUAL_SHARPNESS, MOST_SHARPNESS = 10.0, 200.0
 
 # Tells the caller that work goes on, and lets it cancel by raising.
 Tick = Callable[[], None]

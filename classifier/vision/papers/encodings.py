@@ -12,7 +12,7 @@ from classifier.vision.papers.arrays import Array, Arrays, Floats, unit
 from idcurate.core.geometry import Pixels
 
 REDUCED = 64
-ROUNDS = 8
+ROUNDS = 6
 MIXTURE_ROUNDS = 15
 LEAST_VARIANCE = 1e-4
 
@@ -24,7 +24,7 @@ class Encoding(ABC):
     @property
     def sample_size(self) -> int:
         """How many descriptors `fit` should get."""
-        return max(25_000, 8 * self.words)
+        return max(25_000, 5 * self.words)
 
     def fit(self, descriptors: Pixels, seed: int) -> Arrays:
         """The PCA and the vocabulary. Too few descriptors are repeated, so the length holds."""

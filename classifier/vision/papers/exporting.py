@@ -7,6 +7,7 @@ import keras_hub
 import numpy as np
 from keras import layers
 
+from classifier.vision.cnn.exporting import export_onnx
 from classifier.vision.cnn.network import IMAGENET_MEAN, IMAGENET_SPREAD
 from classifier.vision.papers.networks import CONNECTED, GRAPH
 from idcurate.core.errors import StoppedError
@@ -33,9 +34,7 @@ def export(progress: Progress, name: str, weights: str, side: int, folder: str) 
             "name a folder that holds them in IDCURATE_PAPER_WEIGHTS."
         ) from error
     pooled = [layers.GlobalAveragePooling2D()(maps), layers.GlobalMaxPooling2D()(maps)]
-    model = keras.Model(square, layers.Concatenate()([*pooled, *further]))
-    model(np.zeros((1, side, side, 3), np.float32))
-    model.export(str(Path(folder, GRAPH)), format="onnx", verbose=False)
+    export_onnx(keras.Model(square, layers.Concatenate()([*pooled, *further])), Path(folder, GRAPH))
 
 
 def _resnet(square: keras.KerasTensor, weights: str) -> keras.KerasTensor:
