@@ -121,10 +121,16 @@ class Comparison:
         """Found anew, because the stored ones may come from a scan's own promoted copy."""
         finder = framing.load(None)
         every = {case.example.scan: case for fold in self._folds for part in fold for case in part}
+
+        def find(case: Case) -> Answer:
+            return finder.answer(
+                Question(case.example.stored.picture, cache=case.example.stored.cache)
+            )
+
         found = self._progress.track(
-            "Finding corners", _each(finder, [*every.values()]), len(every)
+            "Finding corners", parallel_map(find, every.values()), len(every)
         )
-        return finder.name, {scan: answer for scan, (answer, _) in zip(every, found, strict=True)}
+        return finder.name, dict(zip(every, found, strict=True))
 
     def _promoted_outside(self, fold: Fold) -> list[int]:
         held = {case.group for case in fold.test} | self._copied

@@ -7,8 +7,8 @@ import keras_hub
 import numpy as np
 from keras import layers
 
-from classifier.vision.cnn.exporting import export_onnx
 from classifier.vision.cnn.network import IMAGENET_MEAN, IMAGENET_SPREAD
+from classifier.vision.exporting import export_onnx
 from classifier.vision.papers.networks import CONNECTED, GRAPH
 from idcurate.core.errors import StoppedError
 from idcurate.core.progress import Progress
@@ -34,7 +34,9 @@ def export(progress: Progress, name: str, weights: str, side: int, folder: str) 
             "name a folder that holds them in IDCURATE_PAPER_WEIGHTS."
         ) from error
     pooled = [layers.GlobalAveragePooling2D()(maps), layers.GlobalMaxPooling2D()(maps)]
-    export_onnx(keras.Model(square, layers.Concatenate()([*pooled, *further])), Path(folder, GRAPH))
+    export_onnx(
+        keras.Model(square, layers.Concatenate()([*pooled, *further])), Path(folder, GRAPH), batch=1
+    )
 
 
 def _resnet(square: keras.KerasTensor, weights: str) -> keras.KerasTensor:
