@@ -10,7 +10,7 @@ import random
 import shutil
 import subprocess
 import sys
-import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -89,36 +89,26 @@ def retrain(report: Report, folder: Path, timed: bool, suggested: bool) -> None:
         if suggested:
             product.run("suggest", "heap")
     if timed:
-        run = product.run("train", "heap")
-        seconds = run.arrivals[0]
+        seconds = product.run("train", "heap").seconds
         report.figure(f"Retraining after {UNSEEN:,} labels", seconds, f"{seconds:.1f} s", most=30)
-        report.figure("With all suggestions refreshed", run.seconds, f"{run.seconds:.1f} s")
         shutil.rmtree(home)
 
 
 def memory(report: Report, folder: Path, scans: int) -> None:
-    """All processes together, until the version is registered. Needs Linux."""
+    """Of all processes together. Needs Linux."""
     home = folder / "large"
     environment = {**os.environ, "IDCURATE_HOME": str(home)}
     if not home.exists():
         shutil.copytree(folder / "home", home)
         grow = [sys.executable, "-m", "benchmarks.training_data", str(scans)]
         subprocess.run(grow, env=environment, check=True)
-    command, peak = [*MANAGE, "train", "heap", "--json"], 0.0
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        lines: list[bytes] = []
-        reader = threading.Thread(
-            target=lambda out: lines.append(out.readline()), args=[process.stdout]
-        )
-        reader.start()
-        while reader.is_alive():
+    peak = 0.0
+    with subprocess.Popen([*MANAGE, "train", "heap"], env=environment) as process:
+        while process.poll() is None:
             peak = max(peak, _megabytes(process.pid))
-            reader.join(0.5)
-        process.terminate()
-    if not lines[0]:
-        raise RuntimeError("train gave no result")
-    print(lines[0].decode().strip())
+            time.sleep(0.5)
+    if process.returncode:
+        raise RuntimeError(f"train ended with {process.returncode}")
     report.figure(f"Peak memory, {scans:,} checked scans", peak, f"{peak:,.0f} MB", most=3000)
 
 

@@ -5,7 +5,6 @@ from idcurate.core.models import Job, User
 from labeler.models import Dataset, Scan, Snapshot, Split
 from prado.models import Design
 
-MAX_SEED = 2**31 - 1
 MAX_EPOCHS = 1000
 
 

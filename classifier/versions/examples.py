@@ -1,46 +1,47 @@
 """From a snapshot to what learners take."""
 
-from collections.abc import Iterator
-
 from classifier import index, suggesting
 from classifier.methods import framing
 from classifier.methods.learning import Example
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
+from labeler import snapshots
 from labeler.models import Snapshot, SnapshotItem, Split, Suggestion
 from labeler.suggestions import Answer
 
 
 def examples_of(progress: Progress, snapshot: Snapshot) -> dict[str, list[Example]]:
-    """By split, in the order of the scans' ids. Corners and sides that no person gave are found."""
+    """By split, in the order of the scans' ids. Corners that the snapshot lacks are looked for."""
     index.update(progress)
     finder = framing.load(snapshot.dataset)
-    current = Suggestion.objects.filter(method=finder.name, version=finder.version)
-    unanswered = snapshot.items.exclude(scan__in=current.values("scan"))
+    stored = Suggestion.objects.filter(method=finder.name)
+    unframed = snapshot.items.filter(quad__isnull=True, scan__marked_unframed=False)
+    unanswered = unframed.exclude(scan__in=stored.filter(version=finder.version).values("scan"))
     ids = list(unanswered.order_by("scan").values_list("scan", flat=True))
     asking = suggesting.Asking(progress)
     for asked in progress.track("Finding corners", asking.ask(finder, ids), len(ids)):
         suggesting.store(asked, finder, leading=finder.name)
 
-    def items() -> Iterator[tuple[SnapshotItem, Answer | None]]:
-        loaded = SnapshotItem.objects.select_related("scan__source").order_by("scan")
-        for group in batched(
-            list(snapshot.items.order_by("scan").values_list("pk", flat=True)), 500
-        ):
-            rows = list(loaded.filter(pk__in=group))
-            found = current.filter(scan__in=[item.scan_id for item in rows])
-            answers = dict(found.values_list("scan", "answer"))
-            yield from ((item, answers.get(item.scan_id)) for item in rows)
-
     splits: dict[str, list[Example]] = {split: [] for split in Split.values}
-    for item, answer in progress.track("Reading the snapshot", items(), snapshot.items.count()):
-        if item.scan_id not in asking.failed:
-            splits[item.split].append(_example(item, answer))
+    items = progress.track(
+        "Reading the snapshot", snapshots.items(snapshot), snapshot.items.count()
+    )
+    for group in batched((item for item in items if item.scan_id not in asking.failed), 500):
+        found = stored.filter(scan__in=[item.scan_id for item in group])
+        answers = dict(found.values_list("scan", "answer"))
+        for item in group:
+            splits[item.split].append(_example(item, answers.get(item.scan_id)))
     return splits
 
 
 def _example(item: SnapshotItem, found: Answer | None) -> Example:
-    scan, guesses = item.scan, found["candidates"][:2] if found else []
-    quad = None if scan.marked_unframed else scan.corners or (found["quad"] if found else None)
-    sides = (guess["side"] for guess in guesses if guess["design"] == item.design_id)
-    return Example(scan.pk, scan.stored, quad, item.design_id, item.side or next(sides, ""))
+    """A label without a side gets the one under which its design was suggested."""
+    scan, design = item.scan, item.design_id
+    assert design
+    sides = {guess["design"]: guess["side"] for guess in found["candidates"][:2]} if found else {}
+    side = (
+        item.side
+        or sides.get(design)
+        or (scan.suggested_side if scan.suggested_id == design else "")
+    )
+    return Example(scan.pk, scan.stored, item.quad or scan.quad, design, side)

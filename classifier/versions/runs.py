@@ -23,7 +23,10 @@ def last_label(dataset: Dataset) -> int:
 
 def inputs_of(dataset: Dataset) -> str:
     """Changes with the checked labels and the references."""
-    labels = snapshots.checked_scans(dataset).aggregate(Count("pk"), Sum("label"), Sum("design"))
+    checked = snapshots.checked_scans(dataset)
+    labels = checked.aggregate(Count("pk"), Sum("label"), Sum("design"))
+    # A run that took these for training scans must not go on with them.
+    labels |= checked.filter(for_testing=True).aggregate(for_testing=Sum("pk"))
     return version_of(labels, references_for(None).aggregate(Count("pk"), Max("updated")))
 
 
@@ -39,7 +42,7 @@ def running(
         folder=f"{dataset.folder}/models/{uuid.uuid4()}",
         last_label=last_label(dataset),
         inputs=inputs_of(dataset),
-        snapshot=snapshots.take(dataset, seed),
+        snapshot=snapshots.take(dataset, seed, progress),
     )
     run.job_id = progress.job
     run.save()
@@ -73,7 +76,7 @@ def _left_over(
         return None
     is_same_job = progress.job is not None and run.job_id == progress.job
     if resume or is_same_job or (run.seed, run.inputs) == (seed, inputs_of(dataset)):
-        progress.log(f"Taking up the interrupted run on snapshot {run.snapshot_id}.")
+        progress.log(f"Taking up the interrupted run on {run.snapshot}.")
         return run
     progress.log("An interrupted run is discarded: it had other labels, references or seed.")
     _discard(run)

@@ -9,12 +9,13 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from classifier.methods import LEARNERS, cnn
-from classifier.models.versions import MAX_EPOCHS, MAX_SEED, Mistake, ModelVersion, Retraining
+from classifier.models.versions import MAX_EPOCHS, Mistake, ModelVersion, Retraining
 from classifier.versions import describing, downloads, retraining
 from classifier.versions.networks import is_network
 from idcurate.core import jobs
 from idcurate.core.api import JobSerializer
 from labeler.api.schemas import GuessSerializer, QuadField
+from labeler.snapshots import LARGEST_SEED
 from prado.api.representation import ReferenceSerializer
 
 
@@ -29,7 +30,7 @@ class LearnerField(serializers.CharField):
 
 class NewModelSerializer(serializers.Serializer[None]):
     method = LearnerField(default=cnn.NAME)
-    seed = serializers.IntegerField(default=0, min_value=0, max_value=MAX_SEED)
+    seed = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_SEED)
     epochs = serializers.IntegerField(
         default=None, allow_null=True, min_value=1, max_value=MAX_EPOCHS
     )
@@ -115,6 +116,7 @@ class ConfusedPairSerializer(serializers.Serializer[Any]):
 
 class ModelPageSerializer(ModelSerializer):
     dataset = serializers.CharField(source="dataset.name")
+    snapshot_name = serializers.CharField(source="snapshot.name")
     report = ModelReportSerializer(allow_null=True, help_text="On the test split")
     classes = serializers.SerializerMethodField()
     confused = serializers.SerializerMethodField()
@@ -124,7 +126,16 @@ class ModelPageSerializer(ModelSerializer):
     class Meta(ModelSerializer.Meta):
         fields = [
             *ModelSerializer.Meta.fields,
-            *("dataset", "curves", "report", "classes", "confused", "is_network", "download"),
+            *(
+                "dataset",
+                "snapshot_name",
+                "curves",
+                "report",
+                "classes",
+                "confused",
+                "is_network",
+                "download",
+            ),
         ]
 
     @extend_schema_field(ModelClassSerializer(many=True))

@@ -4,7 +4,6 @@ import time
 from typing import TypedDict
 
 from django.db import transaction
-from django.db.models import Q
 
 from classifier import registry
 from classifier.methods import LEARNERS, cnn
@@ -17,6 +16,7 @@ from classifier.versions.scoring import Outcome
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
+from labeler import snapshots
 from labeler.models import Dataset, Scan, Split
 
 
@@ -38,14 +38,13 @@ def train_job(
 ) -> Trained:
     dataset = Dataset.objects.get(pk=dataset_id)
     trained = train(progress, dataset, method, seed, epochs)
-    refresh_suggestions(progress, trained)
+    if changes_suggestions(trained):
+        suggest(progress, dataset)
     return trained
 
 
-def refresh_suggestions(progress: Progress, trained: Trained) -> None:
-    model = ModelVersion.objects.get(pk=trained["model"])
-    if model.active and model.method == cnn.NAME:
-        suggest(progress, model.dataset)
+def changes_suggestions(trained: Trained) -> bool:
+    return ModelVersion.objects.filter(pk=trained["model"], method=cnn.NAME, active=True).exists()
 
 
 def train(
@@ -110,7 +109,7 @@ def _contest(
     rival = registry.active_model(model.dataset, model.method)
     if rival is None:
         return True, "There was no active version to compare it with."
-    seen = _seen_by(rival)
+    seen = snapshots.seen_in(rival.snapshot)
     fair = [example for example in validation if example.scan not in seen]
     try:
         method = LEARNERS[rival.learner].method(rival)
@@ -126,13 +125,6 @@ def _contest(
         f"It gets {right:,} of {len(ours):,} validation scans right, "
         f"and version {rival.version} gets {to_beat:,} of the same."
     )
-
-
-def _seen_by(model: ModelVersion) -> set[int]:
-    """The scans that it trained on, and the others of their documents."""
-    trained = model.snapshot.items.filter(split=Split.TRAIN)
-    related = Q(pk__in=trained.values("scan")) | Q(document__in=trained.values("scan__document"))
-    return set(model.dataset.scans.filter(related).values_list("pk", flat=True))
 
 
 @transaction.atomic

@@ -28,7 +28,7 @@ function showFacts(model) {
   const facts = [
     ["Trained", `${when(model.created)}, in ${count(model.seconds)} s`],
     ["Learner", `${model.learner}, seed ${model.seed}`],
-    ["Snapshot", `${model.snapshot}, with ${count(model.trained_on)} training scans`],
+    ["Snapshot", `${model.snapshot_name}, with ${count(model.trained_on)} training scans`],
     ["Preprocessing", model.preprocessing || "None"],
   ];
   byId("facts").replaceChildren(...terms(facts));
