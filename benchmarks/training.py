@@ -1,97 +1,83 @@
-"""Measure training through the commands. Pictures and data folders are kept in FOLDER for reuse.
+"""Measure training through the commands, a step at a time. FOLDER keeps pictures and data.
 
-`prepare` comes first, and `retrain` and `memory` need `train cnn`.
+The steps, in order: prepare, train, add, retrain, accuracy; then any of the others.
 """
 
 import argparse
 import csv
+import math
 import os
 import random
 import shutil
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 from benchmarks.matcher_accuracy import Report
 from benchmarks.product import MANAGE, Product
+from benchmarks.training_data import grow
 from classifier.demo_files import write_catalog, write_photos, write_table
 from classifier.vision import specimens
 from idcurate.core.progress import Progress
 
-SEED, DESIGNS, CHECKED_EACH, UNSEEN, MANY_DESIGNS = 2027, 144, 20, 1000, 400
-UNSEEN_HOLDERS = 100_000
+SEED, DESIGNS, CHECKED_EACH, NEW_LABELS = 2027, 144, 20, 1000
+STEPS = ["prepare", "train", "add", "retrain", "accuracy", "first", "memory"]
+TEST_SPLIT = """
+    SELECT name FROM labeler_scan JOIN labeler_sourcename USING (source_id) WHERE split = 'test'
+"""
 
 
 def prepare(folder: Path) -> None:
     designs = specimens.make_designs(DESIGNS, SEED)
     if not (folder / "catalog").exists():
         write_catalog(folder / "catalog", designs)
-    for name, shown, first_holder in [
-        ("checked", designs * CHECKED_EACH, 1),
-        ("unseen", (designs * CHECKED_EACH)[:UNSEEN], UNSEEN_HOLDERS),
-    ]:
-        if not (folder / name).exists():
-            random.Random(0).shuffle(shown)  # the place in the list decides the side
-            paths = write_photos(Progress(), folder / name, shown, first_holder)
-            rows = [(path.name, design.code) for path, design in zip(paths, shown, strict=True)]
-            write_table(folder / f"{name}.csv", [("file", "label"), *rows])
-    product = Product(folder / "home")
-    product.run("import_catalog", folder / "catalog")
-    product.run("import_scans", "heap", folder / "checked", "--labels", folder / "checked.csv")
+        shown = designs * CHECKED_EACH
+        random.Random(0).shuffle(shown)  # the place in the list decides the side
+        paths = write_photos(Progress(), folder / "checked", shown)
+        rows = [(path.name, design.code) for path, design in zip(paths, shown, strict=True)]
+        write_table(folder / "checked.csv", [("file", "label"), *rows])
+    Product(folder / "home").run("import_catalog", folder / "catalog")
+    add(folder, slice(-NEW_LABELS))
 
 
-def train(report: Report, folder: Path, method: str, epochs: int | None) -> None:
-    limit = ["--epochs", epochs] if epochs else []
-    run = Product(folder / "home").run("train", "heap", "--method", method, *limit)
-    [line] = run.lines
-    report.figure(f"{method}: training", line["seconds"], f"{line['seconds']:.0f} s")
-    shown = f"{line['accuracy']:.2%} of {line['tested_on']}"
-    report.figure(f"{method}: right in the test split", line["accuracy"], shown)
+def add(folder: Path, part: slice) -> None:
+    """The scans come with labels and without suggestions, so training has to find their corners."""
+    rows = list(_truth(folder).items())[part]
+    write_table(folder / "part.csv", [("file", "label"), *rows])
+    paths = (folder / "checked" / name for name, _ in rows)
+    Product(folder / "home").run("import_scans", "heap", *paths, "--labels", folder / "part.csv")
+
+
+def train(report: Report, home: Path, options: list[str], most: float = math.inf) -> None:
+    run = Product(home).run("train", "heap", *options)
+    print(run.lines[0])
+    report.figure("The whole command", run.seconds, f"{run.seconds:.1f} s", most=most)
 
 
 def accuracy(report: Report, folder: Path, method: str) -> None:
-    with (folder / "unseen.csv").open(newline="") as file:
-        truth = {row["file"]: row["label"] for row in csv.DictReader(file)}
-    asked = ("identify", folder / "unseen", "--dataset", "heap", "--method", method)
-    lines = Product(folder / "home").run(*asked).lines
-    pairs = [(line["label"], truth[Path(line["file"]).name]) for line in lines]
+    """The test split's files through `identify`. Each photo is of another holder."""
+    with closing(sqlite3.connect(folder / "home" / "idcurate.sqlite3")) as database:
+        paths = [folder / "checked" / Path(name).name for [name] in database.execute(TEST_SPLIT)]
+    run = Product(folder / "home").run("identify", *paths, "--dataset", "heap", "--method", method)
+    truth = _truth(folder)
+    pairs = [(line["label"], truth[Path(line["file"]).name]) for line in run.lines]
     least = 99.5 if method == "cnn" else 0
-    report.share(f"{method}: right, end to end", (ours == true for ours, true in pairs), least)
+    report.share(f"{method}: right", (ours == true for ours, true in pairs), least)
     report.share(f"{method}: a wrong label", (ours not in (None, true) for ours, true in pairs))
 
 
-def first(report: Report, folder: Path, timed: bool) -> None:
-    """References alone, with nothing cached but the downloaded weights."""
-    home = folder / "first"
-    product = Product(home)
-    if not home.exists():
-        if not (catalog := folder / "many").exists():
-            write_catalog(catalog, specimens.make_designs(MANY_DESIGNS, SEED))
-        product.run("import_catalog", catalog)
+def first(report: Report, folder: Path, catalog: list[Path]) -> None:
+    """With a catalog, this only sets up. Nothing is cached then but the downloaded weights."""
+    if catalog:
+        product = Product(folder / "first")
+        print(product.run("import_catalog", *catalog).lines[0])
         product.run("import_scans", "heap", next((folder / "checked").iterdir()))
-    if timed:
-        seconds = product.run("train", "heap").seconds
-        report.figure(
-            f"First training, {MANY_DESIGNS} designs", seconds, f"{seconds:.0f} s", most=180
-        )
-        shutil.rmtree(home)
-
-
-def retrain(report: Report, folder: Path, timed: bool, suggested: bool) -> None:
-    """People label scans that have suggestions. Imported labels come on scans that have none."""
-    home = folder / ("retrain-suggested" if suggested else "retrain-imported")
-    product = Product(home)
-    if not home.exists():
-        shutil.copytree(folder / "home", home)
-        product.run("import_scans", "heap", folder / "unseen", "--labels", folder / "unseen.csv")
-        if suggested:
-            product.run("suggest", "heap")
-    if timed:
-        seconds = product.run("train", "heap").seconds
-        report.figure(f"Retraining after {UNSEEN:,} labels", seconds, f"{seconds:.1f} s", most=30)
-        shutil.rmtree(home)
+    else:
+        train(report, folder / "first", [], most=180)
+        shutil.rmtree(folder / "first")
 
 
 def memory(report: Report, folder: Path, scans: int) -> None:
@@ -100,8 +86,7 @@ def memory(report: Report, folder: Path, scans: int) -> None:
     environment = {**os.environ, "IDCURATE_HOME": str(home)}
     if not home.exists():
         shutil.copytree(folder / "home", home)
-        grow = [sys.executable, "-m", "benchmarks.training_data", str(scans)]
-        subprocess.run(grow, env=environment, check=True)
+        grow(home, scans)
     peak = 0.0
     with subprocess.Popen([*MANAGE, "train", "heap"], env=environment) as process:
         while process.poll() is None:
@@ -124,30 +109,35 @@ def _megabytes(pid: int) -> float:
     return total
 
 
+def _truth(folder: Path) -> dict[str, str]:
+    with (folder / "checked.csv").open(newline="") as file:
+        return {row["file"]: row["label"] for row in csv.DictReader(file)}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, metavar="FOLDER")
-    parser.add_argument(
-        "step", choices=["prepare", "train", "accuracy", "first", "retrain", "memory"]
-    )
-    parser.add_argument("method", nargs="?", default="cnn")
-    parser.add_argument("--epochs", type=int)
-    parser.add_argument("--scans", type=int, default=200_000)
-    parser.add_argument("--imported", action="store_true", help="retrain without suggesting first")
-    parser.add_argument("--set-up", action="store_true", help="stop before the timed part")
+    parser.add_argument("step", choices=STEPS)
+    parser.add_argument("--method", default="cnn")
+    parser.add_argument("--epochs")
+    parser.add_argument("--scans", type=int, default=200_000, help="for memory")
+    parser.add_argument("--catalog", type=Path, nargs="+", default=[], help="for first")
     options, report = parser.parse_args(), Report()
-    folder, timed = options.folder.resolve(), not options.set_up
+    folder = options.folder.resolve()
     match options.step:
         case "prepare":
             prepare(folder)
         case "train":
-            train(report, folder, options.method, options.epochs)
+            limit = ["--epochs", options.epochs] if options.epochs else []
+            train(report, folder / "home", ["--method", options.method, *limit])
+        case "add":
+            add(folder, slice(-NEW_LABELS, None))
+        case "retrain":
+            train(report, folder / "home", [], most=30)
         case "accuracy":
             accuracy(report, folder, options.method)
         case "first":
-            first(report, folder, timed)
-        case "retrain":
-            retrain(report, folder, timed, suggested=not options.imported)
+            first(report, folder, options.catalog)
         case "memory":
             memory(report, folder, options.scans)
     sys.exit(report.missed)

@@ -1,56 +1,35 @@
-"""Grow the trained dataset of benchmarks.training by copying its rows and cached embeddings."""
+"""Grow the dataset of benchmarks.training, by copying its rows and what is cached of its scans."""
 
-import os
-import sys
+import math
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
-import django
-
-
-def grow(total: int) -> None:
-    from django.db import transaction
-    from django.db.models import OuterRef, Subquery
-
-    from idcurate.core import files
-    from idcurate.core.parallel import batched
-    from labeler.models import Dataset, Label, Scan, Source, SourceName, State, Suggestion
-
-    dataset = Dataset.objects.get()
-    originals = list(Suggestion.objects.filter(method="matcher").select_related("scan__source"))
-    embeddings = {
-        each: files.local_path(f"{each.scan.stored.cache}.embedding") for each in originals
-    }
-    for numbers in batched(range(len(originals), total), 5000):
-        copied = [originals[number % len(originals)] for number in numbers]
-        with transaction.atomic():
-            sources = Source.objects.bulk_create(
-                Source(dataset=dataset, sha256=f"{number:064}", file=each.scan.source.file)
-                for number, each in zip(numbers, copied, strict=True)
-            )
-            SourceName.objects.bulk_create(
-                SourceName(source=s, name=f"{s.pk}.jpg") for s in sources
-            )
-            kept = ("width", "height", "design_id", "found_quad")
-            scans = Scan.objects.bulk_create(
-                Scan(dataset=dataset, source=source, **{n: getattr(each.scan, n) for n in kept})
-                for source, each in zip(sources, copied, strict=True)
-            )
-            Suggestion.objects.bulk_create(
-                Suggestion(scan=scan, method=each.method, version=each.version, answer=each.answer)
-                for scan, each in zip(scans, copied, strict=True)
-            )
-            Label.objects.bulk_create(
-                Label(scan=s, kind=Label.Kind.DESIGN, origin_id=s.design_id, design_id=s.design_id)
-                for s in scans
-            )
-        for scan, each in zip(scans, copied, strict=True):
-            path = files.local_path(f"{scan.stored.cache}.embedding")
-            path.parent.mkdir(exist_ok=True)
-            path.hardlink_to(embeddings[each])
-    given = Subquery(Label.objects.filter(scan=OuterRef("pk")).values("pk"))
-    dataset.scans.filter(label=None).update(state=State.LABELLED, version=1, label=given)
+# Each table's columns that hold the id of a copied row.
+SHIFTED = {
+    "labeler_source": ["id"],
+    "labeler_sourcename": ["id", "source_id"],
+    "labeler_scan": ["id", "source_id", "label_id"],
+    "labeler_label": ["id", "scan_id"],
+    "labeler_suggestion": ["id", "scan_id"],
+}
 
 
-if __name__ == "__main__":
-    os.environ["DJANGO_SETTINGS_MODULE"] = "idcurate.settings"
-    django.setup()
-    grow(int(sys.argv[1]))
+def grow(home: Path, total: int) -> None:
+    """To at least `total` scans."""
+    with closing(sqlite3.connect(home / "idcurate.sqlite3")) as database, database:
+        [[scans]] = database.execute("SELECT count(*) FROM labeler_scan")
+        stride = max(database.execute(f"SELECT max(id) FROM {t}").fetchone()[0] for t in SHIFTED)
+        shifts = range(stride, stride * math.ceil(total / scans), stride)
+        for table, ids in SHIFTED.items():
+            columns = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            changed = {"sha256": "sha256 || :shift", **{name: f"{name} + :shift" for name in ids}}
+            values = ", ".join(changed.get(name, f'"{name}"') for name in columns)
+            copy = f"INSERT INTO {table} SELECT {values} FROM {table} WHERE id <= {stride}"
+            database.executemany(copy, [{"shift": shift} for shift in shifts])
+    [derived] = home.glob("files/datasets/*/derived")
+    for cached in list(derived.glob("*/*.embedding")):
+        for scan in (int(cached.stem) + shift for shift in shifts):
+            link = derived / str(scan // 1000) / f"{scan}.embedding"
+            link.parent.mkdir(exist_ok=True)
+            link.hardlink_to(cached)
