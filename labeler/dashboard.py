@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.db.models import Count, F, Q, QuerySet
 from django.utils import timezone
 
 from idcurate.core.models import User
+from idcurate.core.prepared import prepared
 from labeler.models import Dataset, Label, Scan, Split, State, Suggestion
 from labeler.models.scans import IN_OVERLAP
 from labeler.resolution import uncancelled
@@ -37,10 +38,17 @@ def labels_by_hour(dataset: Dataset) -> list[int]:
     start = timezone.now() - HOUR * HOURS_SHOWN
     undone = _undone(dataset).filter(cancels__created__gte=start)
     less = Counter((at - start) // HOUR for at in undone.values_list("cancels__created", flat=True))
-    return [
-        _given(dataset).filter(created__gte=since, created__lt=since + HOUR).count() - less[hour]
-        for hour, since in enumerate(start + HOUR * each for each in range(HOURS_SHOWN))
-    ]
+    edges = pairwise(start + HOUR * hour for hour in range(HOURS_SHOWN + 1))
+    given = [sum(n for [n] in _count_between(*hour, dataset=dataset)) for hour in edges]
+    return [labels - less[hour] for hour, labels in enumerate(given)]
+
+
+@prepared
+def _count_between(
+    since: datetime, until: datetime, *, dataset: Dataset
+) -> QuerySet[Label, tuple[int]]:
+    given = _given(dataset).filter(created__gte=since, created__lt=until)
+    return given.values("dataset").annotate(labels=Count("pk")).values_list("labels")
 
 
 def labels_per_hour(dataset: Dataset) -> float | None:

@@ -29,6 +29,7 @@ async function show() {
   history.replaceState(null, "", query.size ? `?${query}` : location.pathname);
   showProblem(null);
   byId("actions").inert = true;
+  byId("clear").hidden = !query.size;
   byId("as-queue").href = `${page}label/?${new URLSearchParams({ state: "included", ...Object.fromEntries(query) })}`;
   byId("as-grid").href = `${page}grid/?${query}`;
   byId("as-grid").hidden = !fitsGrids(query);

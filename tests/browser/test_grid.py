@@ -61,7 +61,9 @@ def test_a_filter_is_kept_in_the_url_worked_excluded_restored_and_moved(page, ma
     page.reload()
     expect(page.locator(".tile")).to_have_count(2)
     page.get_by_role("link", name="Work as a queue").click()
-    press(page, "1.jpg", "Enter", "3.jpg", "Enter")
+    press(page, "1.jpg", "Enter", "3.jpg")
+    page.reload()
+    press(page, "3.jpg", "Enter")
     assert saved(page, heap) == [None, CODES[1]] * 2
 
     page.goto(f"/datasets/{heap}/scans/?label={CODES[1]}")

@@ -66,6 +66,8 @@ def test_they_are_counted_apart_and_are_no_hits(dataset, scans, reviewer):
         suggest(scan, 0.9, matcher="card")
     automate(dataset, dict.fromkeys(scans, "card"))
     put(reviewer, scans[0], label="card")
+    reviewer.delete(step(reviewer, {scans[1]: "visa"})[0])
+    assert reviewer.get(f"{HEAP}people/").json()["people"][0]["labels"] == 1
     counts, figures = (reviewer.get(HEAP + path).json() for path in ("", "dashboard/"))
     assert (counts["labelled"], counts["automatic"], counts["suggested"]) == (1, 2, 3)
     assert figures["classes"] == [{"label": "card", "scans": 1, "automatic": 2}]

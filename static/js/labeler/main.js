@@ -3,7 +3,7 @@ import { API, call, get } from "../api.js";
 import { bindCommands, bindToUrl, filter, markShown, patiently, releaseLeases, releaseOnLeaving, showFilter, showOnly, Tally, wasSeen } from "../desk.js";
 import { byId, onSubmit, pause, show, showProblem } from "../dom.js";
 import { Explorer } from "../explorer.js";
-import { fitsGrids } from "../filter.js";
+import { drains, fitsGrids } from "../filter.js";
 import { newStep, Outbox } from "../outbox.js";
 import { Choices, isSuggested } from "./choices.js";
 import { editDetails } from "./details.js";
@@ -14,10 +14,12 @@ import * as stage from "./stage.js";
 const { api, outbox: outboxPrefix } = byId("work").dataset;
 const query = new URLSearchParams(location.search);
 const wanted = Number(query.get("scan"));
+const after = Number(query.get("after"));
 query.delete("scan");
+query.delete("after");
 
 const outbox = new Outbox(outboxPrefix, { saved: (id, version) => Object.assign(queue.find(id) ?? {}, { version }), refused });
-const queue = new Queue(api, query, (id) => outbox.holds(id));
+const queue = new Queue(api, query, after, (id) => outbox.holds(id));
 const tally = new Tally(api, outbox);
 const choices = new Choices(decide);
 const steps = [];
@@ -28,6 +30,8 @@ function showCurrent() {
   const scan = queue.current;
   showOnly(scan ? "desk" : "finished");
   byId("work").dataset.scan = scan?.id ?? "";
+  // Such a queue would start again from its first scan after a reload.
+  if (!drains(filter)) history.replaceState(null, "", `?${query}${scan ? `&after=${scan.id - 1}` : ""}`);
   stage.resetView();
   scan?.partners.forEach(catchUp);
   choices.offerFor(scan);
@@ -185,6 +189,7 @@ holdBack(byId("search").dataset.digits, (digit) => choices.startSearch(digit));
 onSubmit("sharing-form", () => (byId("sharing").close(), turn("reference/shared", true)));
 bindToUrl(byId("order"));
 showFilter();
+byId("order").hidden = !drains(filter);
 byId("to-grid").hidden = !fitsGrids(filter);
 releaseOnLeaving(api);
 

@@ -43,10 +43,11 @@ export class Queue {
   #behind = [];
   #ahead = [];
   #fetching = null;
-  #after = 0;
+  #after;
 
-  /** `query` has the filter and the order. */
-  constructor(api, query, isDecided) {
+  /** `query` has the filter and the order. A queue that goes by id starts `after` that one. */
+  constructor(api, query, after, isDecided) {
+    this.#after = after;
     Object.assign(this, { api, query, isDecided });
   }
 
