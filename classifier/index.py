@@ -25,6 +25,8 @@ from idcurate.core.progress import Progress
 from prado.models import Reference
 
 FEWEST_KEYPOINTS = 12
+# Additions that are still searched beside an outgrown base, so that requests go on being answered.
+MOST_WHILE_BUILDING = 3 * FLAT_LIMIT
 
 _open: dict[object, Base] = {}
 _opening = threading.Lock()
@@ -49,7 +51,8 @@ def load(ids: Iterable[int]) -> tuple[Base | None, dict[int, ReferenceFeatures]]
     new = set(ids) - _ids_in(base)
     if len(new) > FLAT_LIMIT:
         jobs.start("update_index", "Build the index")
-        raise StoppedError("The index is being built. Try again in a moment.")
+        if not base or len(new) > MOST_WHILE_BUILDING:
+            raise StoppedError("The index is being built. Try again in a moment.")
     return base, features_of(new)
 
 

@@ -10,6 +10,7 @@ from classifier.methods import matcher
 from classifier.methods.base import Question
 from classifier.models import IndexBase
 from classifier.vision import specimens
+from idcurate.core.models import Job
 from idcurate.core.pictures import Picture, encode_jpeg
 from idcurate.core.progress import Progress
 from labeler.models import Scan, Suggestion
@@ -71,3 +72,15 @@ def test_a_process_holds_one_copy_of_the_index(catalog, dataset, monkeypatch):
     assert matcher.load(None)._index[0] is not first()
     gc.collect()
     assert first() is None
+
+
+def test_requests_are_answered_while_an_outgrown_base_is_replaced(catalog, monkeypatch):
+    monkeypatch.setattr(index, "FLAT_LIMIT", 0)
+    index.update(Progress())
+    old = Reference.objects.filter(design__code=CODES[0]).first()
+    added = Reference.objects.create(
+        origin=Design.objects.create(code="new"), sha256=old.sha256, file=old.file
+    )
+    answer = matcher.load(None).answer(question(DESIGNS[0]))
+    assert added.pk in {guess["reference"] for guess in answer["candidates"][:2]}
+    assert Job.objects.filter(kind="update_index", state=Job.State.QUEUED).exists()

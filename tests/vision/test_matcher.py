@@ -19,6 +19,7 @@ from classifier.vision.matcher import (
     build_base,
     describe,
 )
+from classifier.vision.matcher.inquiry import PROMISING
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture, encode_jpeg
 
@@ -178,6 +179,18 @@ def test_twins_share_the_probability_and_a_hint_only_orders_them(base, features)
 def test_a_wrong_hint_neither_changes_an_answer_nor_makes_one(base, matcher, hints):
     assert answer(matcher.identify(photo_of(VERSIONS[1]), hints)) == VERSIONS[1]
     assert answer(Matcher(base, {}, without(CARD)).identify(photo_of(CARD), hints)) is None
+
+
+def test_a_hint_narrows_the_nearest_candidates_of_an_unknown_picture(base):
+    entries = {
+        key: replace(entry, issuer="ODD" if entry.design % 2 else "EVE")
+        for key, entry in without(CARD).items()
+    }
+    for issuer, rest in ("ODD", 1), ("EVE", 0):
+        match = Matcher(base, {}, entries).identify(photo_of(CARD), Hints(issuer), top=3)
+        narrowed = [one.design % 2 for one in match.candidates if one.score < PROMISING]
+        assert narrowed
+        assert set(narrowed) == {rest}
 
 
 def test_it_finds_every_document_on_a_sheet(base):

@@ -1,6 +1,7 @@
 """Answer with ranked designs, probabilities and corners."""
 
 from collections.abc import Mapping
+from itertools import chain
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from classifier.vision.matcher.base import Base
 from classifier.vision.matcher.calibration import DEFAULT_CALIBRATION, Calibration
 from classifier.vision.matcher.catalog import Catalog
-from classifier.vision.matcher.inquiry import KNOWN, Inquiry
+from classifier.vision.matcher.inquiry import KNOWN, PROMISING, Inquiry
 from classifier.vision.matcher.lookalikes import VISIBLE, Verdict, settle
 from classifier.vision.matcher.memo import Memo
 from classifier.vision.matcher.records import NO_HINTS, Candidate, Entry, Hints, Match
@@ -70,7 +71,7 @@ class Matcher:
 
     def _answer(self, inquiry: Inquiry, hints: Hints, top: int) -> Match:
         entries, known = self._catalog.entries, inquiry.score >= KNOWN
-        references = self._best_references(inquiry, top)
+        references = self._best_references(inquiry, hints, top)
         overlays = {
             design: inquiry.overlays[reference]
             for design, reference in references.items()
@@ -91,12 +92,18 @@ class Matcher:
         quad = candidates[0].quad if known else next(iter(inquiry.outlines), None)
         return Match(candidates[:top], known, quad, len(twins) > 1)
 
-    def _best_references(self, inquiry: Inquiry, top: int) -> dict[int, int]:
-        """By design: those that were laid over the picture, then the next best up to `top`."""
-        entries, references = self._catalog.entries, dict[int, int]()
-        for reference in sorted(inquiry.overlays, key=lambda one: -inquiry.overlays[one].score):
-            references.setdefault(entries[reference].design, reference)
-        for reference in inquiry.nearest():
+    def _best_references(self, inquiry: Inquiry, hints: Hints, top: int) -> dict[int, int]:
+        """By design: those that were laid over the picture, then the next best up to `top`.
+
+        What the hints contradict comes last, unless it fits better than chance would have it.
+        """
+        entries, overlays, references = self._catalog.entries, inquiry.overlays, dict[int, int]()
+        laid = sorted(overlays, key=lambda one: -overlays[one].score)
+        for reference in laid:
+            if overlays[reference].score >= PROMISING or hints.allow(entries[reference]):
+                references.setdefault(entries[reference].design, reference)
+        allowed = (one for one in inquiry.nearest() if hints.allow(entries[one]))
+        for reference in chain(allowed, laid, inquiry.nearest()):
             if len(references) >= top:
                 break
             references.setdefault(entries[reference].design, reference)
