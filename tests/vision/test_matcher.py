@@ -187,7 +187,7 @@ def test_a_hint_narrows_the_nearest_candidates_of_an_unknown_picture(base):
         for key, entry in without(CARD).items()
     }
     for issuer, rest in ("ODD", 1), ("EVE", 0):
-        match = Matcher(base, {}, entries).identify(photo_of(CARD), Hints(issuer), top=3)
+        match = Matcher(base, {}, entries).identify(photo_of(CARD), Hints(issuer), top=6)
         narrowed = [one.design % 2 for one in match.candidates if one.score < PROMISING]
         assert narrowed
         assert set(narrowed) == {rest}

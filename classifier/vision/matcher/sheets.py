@@ -36,6 +36,7 @@ def has_spare_votes(inquiry: Inquiry, taken: Sequence[Quad]) -> bool:
     for view, pairs, _ in inquiry.looks[:1]:
         x, y = pairs.seen[:, :2].astype(int).T
         free = view.mask_without(taken)[y, x] > 0
-        if free.any():
+        _, counts = np.unique(pairs.references[free], return_counts=True)
+        if counts.max(initial=0) >= SPARE_VOTE:  # which spares most pictures a second vote
             return len(vote(pairs.only(free))[0].seen) >= SPARE_VOTE
     return False
