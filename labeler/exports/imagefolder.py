@@ -48,8 +48,7 @@ class ImageFolder(Writer):
         ]
         card = {
             "task_categories": ["image-classification"],
-            "configs": [{"config_name": "default", "data_files": files}],
-            "dataset_info": {"features": features},
+            "configs": [{"config_name": "default", "data_files": files, "features": features}],
         }
         header = "".join(f"{key}: {as_json(value)}\n" for key, value in card.items())  # also YAML
         self.text_file("README.md").write(f"---\n{header}---\nSee [the datasheet](datasheet.md).\n")

@@ -1,6 +1,6 @@
 from idcurate.core import files
 from labeler import snapshots
-from tests.routes import ADMIN
+from tests.routes import ADMIN, REVIEWER
 
 ROUTES = {
     "api:exports": ("dataset", {"get": ADMIN, "post": ADMIN}),
@@ -10,6 +10,10 @@ ROUTES = {
     "api:snapshot": ("snapshot", {"get": ADMIN, "delete": ADMIN}),
     "api:snapshot-comparison": ("snapshot", {"get": ADMIN}),
     "api:snapshot-changes": ("snapshot", {"get": ADMIN}),
+    "map": ("dataset", {"get": REVIEWER}),
+    "api:map": ("dataset", {"get": REVIEWER, "post": REVIEWER}),
+    "api:map-piles": ("dataset", {"post": REVIEWER}),
+    "api:scan-alike": ("scan", {"get": REVIEWER}),
 }
 
 
