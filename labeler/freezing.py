@@ -1,21 +1,22 @@
 """Write a snapshot's items: only those that differ from the snapshot before."""
 
-from collections import defaultdict
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connection
 from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, NullIf
 
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
+from idcurate.core.sqlite import expendable
 from labeler.groups import kin
 from labeler.models import Dataset, Scan, Snapshot, SnapshotItem, State
 from labeler.splits import Member, assign_splits
 
-# Scans in one write transaction, and ids in one query.
-BATCH = 500
+# Scans in one write transaction.
+BATCH = 900
 GivenBy = SnapshotItem.GivenBy
 
 # An item's columns, as a scan gives them. JSON stays text, since it is only compared and copied.
@@ -47,63 +48,54 @@ def _states(automatic: bool) -> list[str]:
 
 def freeze(progress: Progress, snapshot: Snapshot) -> None:
     """It may be cut short: the next one starts from what it left."""
-    dataset = snapshot.dataset
-    labelled = labelled_scans(dataset, snapshot.automatic)
     progress.update("Dealing the splits", 0, None)
-    places = _deal(snapshot, labelled)
-    states = _states(snapshot.automatic)
-    current = SnapshotItem.objects.filter(dataset=dataset, until=None)
-    gone = [pk for pk, scan in current.values_list("pk", "scan").iterator() if scan not in places]
+    groups, splits, moved = _deal(snapshot)
+    current = SnapshotItem.objects.filter(dataset=snapshot.dataset_id, until=None)
+    gone = [pk for pk, scan in current.values_list("pk", "scan").iterator() if scan not in groups]
     for ids in batched(gone, BATCH):
-        _replace(snapshot, ids, [])
+        _store(snapshot, ids, [], {})
 
-    as_text = [
-        Cast(name, TextField()) if name in ("quad", "metadata") else name for name in COLUMNS
-    ]
+    as_text = [Cast(c, TextField()) if c in ("quad", "metadata") else c for c in COLUMNS]
     # By id alone: told of the dataset too, SQLite may read all of its scans for each batch.
     scans = Scan.objects.values_list("pk", *FROZEN.values(), "dataset", "state")
-    for ids in batched(progress.track("Taking a snapshot", sorted(places), len(places)), BATCH):
+    own, states = snapshot.dataset_id, _states(snapshot.automatic)
+    touched = sorted(groups.keys() | moved.keys())
+    for number, ids in enumerate(batched(touched, BATCH)):
+        progress.update("Taking a snapshot", number * BATCH, len(touched))
         rows = {
-            (scan, design, *rest, places[scan][0], places[scan][1] if design else "")
-            for scan, design, *rest, dataset_id, state in scans.filter(pk__in=ids)
+            (scan, design, *rest, groups[scan], splits[groups[scan]] if design else "")
+            for scan, design, *rest, dataset, state in scans.filter(pk__range=(ids[0], ids[-1]))
             # Since the deal, a scan may have been moved, lost its label or got its first design.
-            if dataset_id == dataset.pk and state in states and (places[scan][1] or not design)
+            if scan in groups
+            and dataset == own
+            and state in states
+            and (groups[scan] in splits or not design)
         }
         held = current.filter(scan__gte=ids[0], scan__lte=ids[-1]).values_list(*as_text, "pk")
         before = {row[:-1]: row[-1] for row in held}
-        if rows != before.keys():
+        moves = {scan: moved[scan] for scan in ids if scan in moved}
+        if moves or rows != before.keys():
             ended = [pk for row, pk in before.items() if row not in rows]
-            _replace(snapshot, ended, sorted(rows - before.keys()))
+            _store(snapshot, ended, sorted(rows - before.keys(), key=itemgetter(0)), moves)
 
 
-def _deal(snapshot: Snapshot, labelled: QuerySet[Scan]) -> dict[int, tuple[int, str]]:
-    """The group and split of each labelled scan. The scans remember their splits."""
-    dataset = snapshot.dataset
-    groups = _lowest_ids(kin(dataset))
-    columns = ("pk", "design", "split", "for_testing", "state")
-    members = {
-        scan: Member(scan, design, groups.get(scan, scan), split, flag, state == State.AUTOMATIC)
-        for scan, design, split, flag, state in labelled.values_list(*columns).iterator()
-    }
-    # An excluded duplicate that was trained on, or a flagged verso with no label, binds its group.
-    bystanders = [
-        Member(scan, None, groups[scan], split, for_testing)
-        for scan, split, for_testing in dataset.scans.exclude(split="", for_testing=False)
-        .values_list("pk", "split", "for_testing")
-        .iterator()
-        if scan in groups and scan not in members
-    ]
-    everyone = [*members.values(), *bystanders]
-    splits = assign_splits(everyone, snapshot.seed, snapshot.shares)
-    moved = defaultdict(list)
-    for each in everyone:
-        if each.split != splits.get(each.group, ""):
-            moved[splits[each.group]].append(each.scan)
-    for split, scans in moved.items():
-        for ids in batched(sorted(scans), BATCH):
-            with transaction.atomic():
-                Scan.objects.filter(pk__in=ids).update(split=split)
-    return {scan: (each.group, splits.get(each.group, "")) for scan, each in members.items()}
+def _deal(snapshot: Snapshot) -> tuple[dict[int, int], dict[int, str], dict[int, str]]:
+    """Each labelled scan's group, each group's split, and the scans whose split changes."""
+    dataset, states = snapshot.dataset, _states(snapshot.automatic)
+    related = _lowest_ids(kin(dataset))
+    kept_out = set(dataset.tags.filter(keeps_out=True).values_list("scan", flat=True))
+    listed = dataset.scans.values_list("pk", "design", "split", "for_testing", "state")
+    groups, members, automatic = {}, [], State.AUTOMATIC.value
+    for scan, design, split, for_testing, state in listed.iterator():
+        if state in states and scan not in kept_out:
+            groups[scan] = group = related.get(scan, scan)
+            members.append(Member(scan, design, group, split, for_testing, state == automatic))
+        elif scan in related and (split or for_testing):
+            # Such as an excluded duplicate that was trained on, or a flagged verso with no label.
+            members.append(Member(scan, None, related[scan], split, for_testing))
+    splits = assign_splits(members, snapshot.seed, snapshot.shares)
+    moved = {m.scan: splits[m.group] for m in members if m.split != splits.get(m.group, "")}
+    return groups, splits, moved
 
 
 def _lowest_ids(groups: Mapping[int, int]) -> dict[int, int]:
@@ -112,20 +104,26 @@ def _lowest_ids(groups: Mapping[int, int]) -> dict[int, int]:
     return {scan: lowest.setdefault(groups[scan], scan) for scan in sorted(groups)}
 
 
-@transaction.atomic
-def _replace(snapshot: Snapshot, ended: list[int], rows: list[Values]) -> None:
-    SnapshotItem.objects.filter(pk__in=ended).update(until=snapshot.pk)
-    # A scan erased a moment ago must not get an item that no tombstone will replace.
-    existing = set(
-        Scan.objects.filter(pk__in=[row[0] for row in rows]).values_list("pk", flat=True)
-    )
-    # Plain SQL, since `bulk_create` spends most of its time on making and taking apart objects.
+def _store(
+    snapshot: Snapshot, ended: list[int], rows: list[Values], moves: Mapping[int, str]
+) -> None:
+    """End some items, add `rows`, which are in order, and have scans remember their new splits."""
     options, quote = SnapshotItem._meta, connection.ops.quote_name
     columns = {field.name: quote(str(field.column)) for field in options.fields}
     names = [columns[name] for name in ("dataset", "since", "erased", *COLUMNS)]
-    with connection.cursor() as cursor:
+    shared = (snapshot.dataset_id, snapshot.pk, False)
+    with expendable(), connection.cursor() as cursor:  # completing the snapshot waits for the disk
+        SnapshotItem.objects.filter(pk__in=ended).update(until=snapshot.pk)
+        # A scan erased a moment ago must not get an item that no tombstone will replace.
+        span = (rows[0][0], rows[-1][0]) if rows else (0, 0)
+        existing = set(Scan.objects.filter(pk__range=span).values_list("pk", flat=True))
+        # Plain SQL, which is several times as fast as `bulk_create` and `bulk_update`.
         cursor.executemany(
             f"INSERT INTO {quote(options.db_table)} ({', '.join(names)}) "
             f"VALUES ({', '.join(['%s'] * len(names))})",
-            [(snapshot.dataset_id, snapshot.pk, False, *row) for row in rows if row[0] in existing],
+            [shared + row for row in rows if row[0] in existing],
+        )
+        cursor.executemany(
+            f"UPDATE {quote(Scan._meta.db_table)} SET split = %s WHERE id = %s",
+            [(split, scan) for scan, split in moves.items()],
         )

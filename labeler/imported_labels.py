@@ -128,6 +128,8 @@ class Importer:
         side = SIDES[same_key(folders.pop())] if folders and same_key(folders[-1]) in SIDES else ""
         if not folders:
             raise UsageError("It lies in no folder.")
+        if re.search(r"(^|/)\d{8,}-automatic\.\w+$", file.name):  # as an export marks it
+            return _Claim(file.source_id)
         return _Claim(file.source_id, decision=self._decide(folders[-1], side), side=side)
 
     def _row_claim(self, row: Row, folder: str) -> _Claim:
@@ -141,7 +143,7 @@ class Importer:
         if (split := SPLITS.get(same_key(cells["split"]))) is None:
             raise UsageError(f"The split is '{cells['split']}'; write train, validation or test.")
         if (checked := CHECKED.get(same_key(cells["checked"]))) is None:
-            raise UsageError(f"'{cells['checked']}' under checked is neither true nor false.")
+            raise UsageError(f"'{cells['checked']}' under checked is not true or false.")
         page = _number(cells["page"], "page", r"[1-9]\d{0,3}")
         return _Claim(
             source_id=self._finder.source_of_upload(cells["file"])

@@ -23,6 +23,7 @@ PICTURE_NAME = re.compile(r"\.(jpe?g|png|tiff?|webp|bmp|gif|avif|heic|jp2|pdf)($
 LABEL_KEYS = ["label", "design", "class", "choice"]
 # Controls that say what a column of a labels file says.
 FURTHER_CONTROLS = {"side", "issuer", "year"}
+ANSWERED = {"label", "side", "checked"}
 # JSON-MIN puts these beside the task's data.
 BOOKKEEPING = {"id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time"}
 Json = dict[str, Any]
@@ -73,10 +74,8 @@ def read(file: InputFile) -> list[Task]:
 def _rows(number: int, task: Json) -> Iterator[Task]:
     if "data" in task:
         data, answers = _keyed(task["data"]), [_answer(each) for each in _annotations(task)]
-        if answers:
-            data = {name: value for name, value in data.items() if name != "checked"}
         # A `label` among the data is a guess that was shown to the annotator, not their answer.
-        data = {f"metadata_{k}" if k in ("label", "side") else k: v for k, v in data.items()}
+        data = {f"metadata_{k}" if k in ANSWERED else k: v for k, v in data.items()}
     else:
         data, answers = _minimal(task)
     key = _picture_key(data)

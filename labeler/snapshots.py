@@ -109,7 +109,7 @@ def delete(snapshot: Snapshot) -> None:
             unused.delete()
     except RestrictedError as error:
         kind = next(iter(error.restricted_objects))._meta.verbose_name
-        raise ConflictError(f"It stays for as long as the {kind} that was made from it.") from error
+        raise ConflictError(f"It cannot be deleted before the {kind} made from it.") from error
 
 
 def class_sizes(items: QuerySet[SnapshotItem]) -> dict[str, Counter[str]]:

@@ -1,7 +1,7 @@
 """Deal scans into train, validation and test, in the same shares within each class."""
 
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -73,12 +73,12 @@ class _Classes:
 
     def neediest(self, designs: list[int]) -> str:
         """The split that lacks the most of these classes, and then falls shortest of its share."""
-        gaps, shortfalls = [0] * len(SPLITS), [0.0] * len(SPLITS)
-        for design, adding in Counter(designs).items():
+        needs = [(0, 0.0)] * len(SPLITS)
+        for design in set(designs):
             sizes = self._sizes[design]
-            total = sum(sizes) + adding
-            for place, size in enumerate(sizes):
-                gaps[place] += not size
-                shortfalls[place] += self._shares[place] * total - size
-        needs = list(zip(gaps, shortfalls, strict=True))
+            total = sum(sizes) + designs.count(design)
+            needs = [
+                (gaps + (not size), shortfall + share * total - size)
+                for (gaps, shortfall), share, size in zip(needs, self._shares, sizes, strict=True)
+            ]
         return SPLITS[needs.index(max(needs))]

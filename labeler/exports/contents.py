@@ -2,8 +2,9 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
@@ -13,7 +14,7 @@ from idcurate.core.parallel import batched
 from idcurate.core.pictures import Box
 from labeler import snapshots
 from labeler.exports.options import Options
-from labeler.models import Snapshot, SnapshotItem, SourceName
+from labeler.models import Snapshot, SnapshotItem, Source, SourceName
 from labeler.snapshots import TOO_FEW
 from prado.codes import PRADO_CODE
 from prado.models import DetailPicture, Reference
@@ -69,8 +70,15 @@ class Contents:
         self.classes = sorted(self.sizes.keys() - set(self.too_few))
         # The classes first, so that they are numbered as a loader of class folders numbers them.
         self.labels = list(dict.fromkeys([*self.classes, *self.too_few, *self.others]))
-        described = self.items.exclude(metadata={}).values_list("metadata", flat=True)
-        self.metadata_names = sorted({name for names in described.iterator() for name in names})
+        described = (
+            self.items.exclude(metadata={})
+            .filter(metadata__isnull=False)
+            .values_list(Cast("metadata", TextField()))
+        )
+        names: set[str] = set()
+        for batch in batched(described.iterator(), 2000):
+            names.update(*_parsed(text for [text] in batch))
+        self.metadata_names = sorted(names)
 
     def counts(self) -> dict[str, int]:
         counts = snapshots.totals(self.sizes)
@@ -82,29 +90,29 @@ class Contents:
 
     def rows(self) -> Iterator[Row]:
         """In the order of the scans' ids. No query stays open while its caller works."""
-        small = set(self.too_few)
+        small, last, by_model = set(self.too_few), 0, SnapshotItem.GivenBy.MODEL.value
         names = SourceName.objects.filter(source=OuterRef("scan__source")).order_by("pk")
-        loaded = SnapshotItem.objects.filter(
-            erased=False
-        ).values_list(
-            *("scan", "label", "side", "split", "given_by", "group", "quad"),
-            Cast("metadata", TextField()),  # mostly empty, and then not worth parsing
+        loaded = self.items.order_by("scan").values_list(
+            *("scan", "label", "side", "split", "given_by", "group"),
             Subquery(names.values("name")[:1]),
-            *("scan__source__sha256", "scan__source__file", "scan__page", "scan__box"),
-            *("scan__width", "scan__height"),
+            *("scan__source__sha256", "scan__source__file"),
+            *("scan__page", "scan__width", "scan__height"),
+            *(Cast(name, TextField()) for name in ("quad", "metadata", "scan__box")),
         )
-        for ids in batched(list(self.items.order_by("scan").values_list("pk", flat=True)), 900):
-            for values in loaded.filter(pk__in=ids).order_by("scan"):
-                scan, label, side, split, given_by, group, quad, metadata = values[:8]
-                name, sha256, stored, page, box, width, height = values[8:]
+        while batch := list(loaded.filter(scan__gt=last)[:2000]):
+            last = batch[-1][0]
+            parsed = [_parsed([values[column] for values in batch]) for column in (-3, -2, -1)]
+            for values, quad, metadata, box in zip(batch, *parsed, strict=True):
+                scan, label, side, split, given_by, group = values[:6]
+                name, sha256, stored, page, width, height = values[6:12]
                 yield Row(
                     scan=scan,
                     label=label,
                     side=side,
                     split=OTHER if not split else TOO_FEW if label in small else split,
-                    checked=given_by != SnapshotItem.GivenBy.MODEL,
+                    checked=given_by != by_model,
                     group=group,
-                    metadata={} if metadata == "{}" else json.loads(metadata),
+                    metadata=metadata or {},
                     source=name,
                     source_sha256=sha256,
                     source_page=page + 1,
@@ -119,20 +127,25 @@ class Contents:
                 )
 
 
+def _parsed(texts: Iterable[str | None]) -> Any:
+    """JSON values as a list, in a third of the time that parsing each of them takes."""
+    return json.loads(f"[{','.join([text or 'null' for text in texts])}]")
+
+
 def _tally(items: QuerySet[SnapshotItem], field: str) -> Counter[str]:
     return Counter(dict(items.values_list(field).annotate(Count("pk")).order_by(field)))
 
 
 def _showing_prado_pictures(items: QuerySet[SnapshotItem]) -> list[int]:
-    """Scans that are, byte for byte, a catalog picture of a PRADO design."""
+    """Items whose scan is, byte for byte, a catalog picture of a PRADO design."""
     found = set()
     for pictures, code in [
         (Reference.objects.filter(private_to=None), "origin__code"),
         (DetailPicture.objects.all(), "design__code"),
     ]:
-        same = items.filter(scan__source__sha256__in=pictures.values("sha256"))
-        if suspects := list(same.values_list("pk", "scan__source__sha256")):
+        same = Source.objects.filter(sha256__in=pictures.values("sha256"))
+        if suspects := list(same.values_list("scans", "sha256")):
             listed = pictures.values_list("sha256", code)
             prado = {sha256 for sha256, code in listed if PRADO_CODE.fullmatch(code)}
-            found |= {pk for pk, sha256 in suspects if sha256 in prado}
-    return sorted(found)
+            found |= {scan for scan, sha256 in suspects if sha256 in prado}
+    return list(items.filter(scan__in=found).values_list("pk", flat=True))

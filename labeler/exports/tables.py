@@ -53,7 +53,7 @@ class Csv(_Table):
     ]
 
     def cells(self, row: Row) -> list[object]:
-        corners = [round(value, 1) for corner in row.quad or [] for value in corner]
+        corners = [f"{value:.1f}" for corner in row.quad or [] for value in corner]
         return [
             *(inert_cell(row.file), inert_cell(row.label), row.side, row.split),
             *("true" if row.checked else "false", row.scan, row.group, row.page),

@@ -184,6 +184,7 @@ def test_automatic_labels_are_exported_on_request_marked_and_never_scored(store,
         "import_scans", "copy", tmp_path / "b", "--labels", tmp_path / "b/manifest.csv"
     )
     assert back["labelled"] == 5
+    assert command("import_scans", "b", tmp_path / "b", "--labels-from-folders")[0]["labelled"] == 5
 
 
 def test_labels_that_are_no_design_lie_beside_the_splits_on_request(store, tmp_path):
