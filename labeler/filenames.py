@@ -64,7 +64,7 @@ class FileFinder:
 
     @cached_property
     def _tidied(self) -> dict[str, list[Imported]]:
-        by_name = defaultdict(list)
+        by_name: defaultdict[str, list[Imported]] = defaultdict(list)
         for location, files in self._at.items():
             by_name[_tidy(location[-1])] += files
         return by_name

@@ -20,7 +20,7 @@ BATCH = 900
 GivenBy = SnapshotItem.GivenBy
 
 # An item's columns, as a scan gives them. JSON stays text, since it is only compared and copied.
-FROZEN = {
+FROZEN: dict[str, Any] = {
     "design": "design",
     "label": Coalesce("design__code", NullIf("label__family", Value("")), "label__kind"),
     "side": "label__side",

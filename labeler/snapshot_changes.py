@@ -11,7 +11,7 @@ MOST_SWAPS = 50
 Line = dict[str, Any]
 
 
-def changes(old: Snapshot, new: Snapshot, kind: str) -> QuerySet[SnapshotItem, Line]:
+def changes(old: Snapshot, new: Snapshot, kind: str) -> QuerySet[Any]:
     """Label, side and split as in `old` (`was_label`...) and in `new` (`now_label`...), or None.
 
     A relabelled scan has another label or side, and a moved one another split.
@@ -34,10 +34,11 @@ def changes(old: Snapshot, new: Snapshot, kind: str) -> QuerySet[SnapshotItem, L
         "moved": Q(Exists(elsewhere)) & ~Q(split=""),
     }
     names = SourceName.objects.filter(source__scans=OuterRef("scan")).order_by("pk")
-    return both.filter(conditions[kind]).values(
+    found: QuerySet[Any] = both.filter(conditions[kind]).values(
         *("scan", "was_label", "was_side", "was_split", "now_label", "now_side", "now_split"),
         file=Subquery(names.values("name")[:1]),
     )
+    return found
 
 
 def counts(old: Snapshot, new: Snapshot) -> dict[str, int]:

@@ -72,7 +72,7 @@ def _shape(row: Row) -> dict[str, Any]:
         (round(x, 1), round(y, 1), VISIBLE)
         if 0 <= x <= row.width and 0 <= y <= row.height
         else (0, 0, ABSENT)
-        for x, y in row.quad or [(-1, -1)] * len(KEYPOINTS)
+        for x, y in row.quad or [[-1, -1]] * len(KEYPOINTS)
     ]
     return {
         "bbox": [*low.tolist(), *(high - low).round(1).tolist()],
