@@ -10,7 +10,7 @@ from labeler.models import Dataset
 
 
 class Study(models.Model):
-    """What was asked, and what has been measured so far. It holds nothing of any single scan."""
+    """What was asked, and what has been measured so far. It holds no scan's answer."""
 
     FORMAT = 1
 
