@@ -62,7 +62,7 @@ def neural_network(vectors: Floats, classes: Array, seed: int, tick: Tick) -> Ar
         random_state=np.random.RandomState(seed % 2**32),
     )
     for _ in range(EPOCHS):
-        network.partial_fit(vectors, classes, np.unique(classes))
+        network.partial_fit(vectors, classes, classes=np.unique(classes))
         tick()
         if network.loss_ < 0.01:
             break

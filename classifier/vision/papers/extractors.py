@@ -11,6 +11,8 @@ from classifier.vision.papers.arrays import Array, Floats
 from idcurate.core.geometry import Pixels
 
 BRIEF_POINTS = 500
+# Some extractors fail on a sliver.
+SMALLEST_SIDE = 32
 
 
 class Features(NamedTuple):
@@ -29,9 +31,10 @@ def _from_opencv(name: str, kind: type) -> Extractor:
         return getattr(cv2, name).create()  # BRISK's tables take longer than a picture does
 
     def extract(gray: Pixels) -> Features:
-        # The pyramids of some detectors fail on a sliver.
         found, descriptors = (
-            detector().detectAndCompute(gray, None) if min(gray.shape) >= 32 else ((), None)
+            detector().detectAndCompute(gray, None)
+            if min(gray.shape) >= SMALLEST_SIDE
+            else ((), None)
         )
         if not found:
             return Features(_places(()), np.empty((0, detector().descriptorSize()), kind))
@@ -46,6 +49,8 @@ def _brief(gray: Pixels) -> Features:
     from skimage.feature import BRIEF
 
     points = _places(cv2.GFTTDetector.create(BRIEF_POINTS, minDistance=4).detect(gray))
+    if not len(points) or min(gray.shape) < SMALLEST_SIDE:
+        return Features(points[:0], np.empty((0, 32), np.uint8))
     brief = BRIEF(sigma=2)
     brief.extract(gray, points[:, ::-1].astype(np.int64))
     return Features(points[brief.mask], np.packbits(brief.descriptors, axis=1))
