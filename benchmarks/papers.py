@@ -77,9 +77,10 @@ def real(folder: Path, midv: Path) -> tuple[Product, list[object]]:
 
 
 def measure(folder: Path, product: Product, options: list[object], methods: list[str]) -> None:
-    if missing := [name for name in methods if not (folder / f"{name}.json").exists()]:
-        for line in product.run("evaluate", *options, "--method", ",".join(missing)).lines:
-            (folder / f"{line['method']}.json").write_text(json.dumps(line))
+    for name in methods:
+        if not (result := folder / f"{name}.json").exists():
+            [line] = product.run("evaluate", *options, "--method", name).lines
+            result.write_text(json.dumps(line))
 
 
 def registered(product: Product) -> list[str]:
