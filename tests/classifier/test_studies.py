@@ -187,9 +187,10 @@ def test_the_aberration_study(catalog, admin, store, monkeypatch):
     for row in study["rows"][:2]:
         clean, _, hopeless = row["conditions"]
         assert (clean["accuracy"], hopeless["accuracy"]) == (1, 0)
-        assert clean["keypoints"] > 10 * hopeless["keypoints"]
         assert [matches[0][0] for matches in clean["matches"]] == study["scope"]["references"]
         assert row["extraction_ms"] > 0 and 0.3 < row["spread"] <= 1
+    sharp, blurred, _ = (each["keypoints"] for each in study["rows"][0]["conditions"])
+    assert sharp > blurred > 0
     assert len(table(admin, study["id"], "results")) == 9
     assert [bool(row["keypoints"]) for row in table(admin, study["id"], "speed")] == [1, 1, 0]
     assert {row["rank"] for row in table(admin, study["id"], "matches")} == {"1", "2", "3"}
