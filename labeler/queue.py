@@ -119,8 +119,9 @@ def waiting_by_design(seat: Seat, filters: Filters) -> dict[int, int]:
         return count(pool.scans())
     # From indexes alone. In the overlap, this also counts those that wait for someone else.
     state = State.AUTOMATIC if filters.get("state") == State.AUTOMATIC else State.OPEN
-    scans = seat.dataset.scans.filter(state=state)
-    return count(scans) - count(scans.filter(is_odd=True))
+    odd = seat.dataset.scans.filter(is_odd=True).values_list("state", pool.offered)
+    all_of_state = count(seat.dataset.scans.filter(state=state))
+    return all_of_state - Counter(design for its_state, design in odd if its_state == state)
 
 
 def to_do(seat: Seat, filters: Filters) -> QuerySet[Scan]:
@@ -173,7 +174,8 @@ def _lease(
 ) -> list[int]:
     """The search may be slow, so it takes no lock. Who then takes a scan first has it."""
     # Some to spare, so that losing the first to someone who asked at once needs no new search.
-    while found := _free(timezone.now(), after, design, pool=pool, most=3 * count):
+    most = 2 ** (2 * count).bit_length()
+    while found := _free(timezone.now(), after, design, pool=pool, most=most):
         with expendable():
             still_free = set(_lock_free(timezone.now(), [pk for pk, _ in found]))
             won = [pk for pk, version in found if (pk, version) in still_free][:count]

@@ -64,6 +64,8 @@ class MoveSerializer(serializers.Serializer[None]):
     to = serializers.CharField()
 
 
+# Made once, because building its fields takes longer than using them.
+DESIGN = DesignSerializer()
 PAGE = inline_serializer(
     "ScanPage",
     {
@@ -133,7 +135,9 @@ class Grid(APIView):
         design_id, scans = queue.lease_screenful(seat, asked, size, after)
         if not scans:
             return Response(status=204)
-        design = DesignSerializer(designs_with_references(seat.dataset.pk).get(pk=design_id)).data
+        design = DESIGN.to_representation(
+            designs_with_references(seat.dataset.pk).get(pk=design_id)
+        )
         return Response(
             {"design": design, "position": design_id, "scans": representation.brief(seat, scans)}
         )

@@ -50,6 +50,8 @@ def saved(page, dataset, field="label"):
 def serious_faults(page, within=None):
     """What axe finds, in the whole page or under one selector."""
     page.wait_for_load_state("networkidle")
-    found = Axe().run(page, within).response["violations"]
+    # Preloading copies imported style sheets into the page, which its policy forbids.
+    options = {"resultTypes": ["violations"], "preload": False}
+    found = Axe().run(page, within, options).response["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
     return [(each["id"], node["html"]) for each in serious for node in each["nodes"]]

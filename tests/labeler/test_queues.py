@@ -57,6 +57,8 @@ def test_a_step_is_stored_once_and_undone_as_one(suggested, annotator, second):
     step(annotator, labels, url)
     assert (outcomes()[1:3], Label.objects.count()) == (["card", "visa"], 2)
     assert screenful(second, "suggested=visa") is None
+    waiting = second.get(f"{HEAP}grid/").json()
+    assert [(each["label"], each["scans"]) for each in waiting] == [("card", 2)]
 
     second.delete(url)
     assert outcomes()[1] == "card"

@@ -101,6 +101,7 @@ def decomposed(files):
         complete(document_page()),
         complete(document_page(), "PRADO – é #1", "-Dateien", quote),
         {"all.zip": zipped(decomposed(complete(document_page(), "Pièce", "_fichiers")))},
+        complete(document_page(), "PRADO - a page", escape=lambda path: quote(path[2:])),
         {"page.mhtml": mhtml(document_page())},
         {"all.zip": zipped({"page.mht": mhtml(document_page())})},
         *(

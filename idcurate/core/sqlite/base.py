@@ -27,6 +27,11 @@ class DatabaseWrapper(base.DatabaseWrapper):
             if self.autocommit:
                 self._pass_turn()
 
+    def commit(self) -> None:
+        # A commit may go on to a long checkpoint, which the next writer need not wait for.
+        self._pass_turn()
+        super().commit()
+
     def close(self) -> None:
         try:
             super().close()
