@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
-from django.db.models.expressions import Combinable
 from django.utils import timezone
 
 from idcurate.core.prepared import Update, prepared, prepared_update
@@ -46,7 +45,7 @@ class _Pool:
     pile: int | None = None
     order: tuple[str, ...] = ("pk",)
     # The design that a grid offers a scan as.
-    offered: Combinable = SUGGESTED
+    offered: F | Case = SUGGESTED
 
     def scans(self) -> QuerySet[Scan]:
         scans = Scan.objects.filter(self.condition, dataset=self.seat.dataset)
@@ -151,7 +150,7 @@ def _pool(seat: Seat, filters: Filters) -> _Pool:
 
 def _for_grids(seat: Seat, filters: Filters) -> _Pool:
     """A labelled scan is offered as its label, so that no key press changes fifty labels."""
-    offered: Combinable = SUGGESTED
+    offered: F | Case = SUGGESTED
     condition = Q(is_odd=False)
     if "pile" in filters:
         offered = Case(When(label=None, then="suggested"), default="design")
@@ -195,13 +194,14 @@ def _free(
 ) -> QuerySet[Scan, tuple[int, int]]:
     scans = pool.scans().filter(_not_held(now))
     scans = scans if after is None else scans.filter(pk__gt=after)
-    scans = scans if design is None else scans.filter(offered=design)
+    scans = scans if design is None else scans.filter(Q(offered=design))
     return scans.values_list("pk", "version")[:most]
 
 
 @prepared
 def _first_design(now: datetime, start: int, *, pool: _Pool) -> QuerySet[Scan, tuple[int]]:
-    return pool.scans().filter(_not_held(now), offered__gte=start).values_list("offered")[:1]
+    scans: QuerySet[Any] = pool.scans().filter(_not_held(now), Q(offered__gte=start))
+    return scans.values_list("offered")[:1]
 
 
 @prepared

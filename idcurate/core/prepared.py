@@ -1,5 +1,5 @@
-"""ORM queries that are compiled once. On the busiest endpoints, building one costs ten times as
-much as running it.
+"""ORM queries that are compiled once. On the busiest endpoints, building one costs far more than
+running it.
 
 A function builds the queryset, and is called once with stand-ins for its positional arguments.
 Those are integers, strings, datetimes or lists of integers, and it only passes them on to the ORM.
@@ -61,7 +61,7 @@ def prepared_update(build: Callable[Arguments, Update]) -> Callable[Arguments, i
 
 def insert(rows: Sequence[Model]) -> None:
     """`bulk_create` for a few hundred rows at most, of a model whose fields need no conversion
-    except for times. It takes a fifth as long.
+    except for times. It skips the ORM's work on each value.
     """
     if not rows:
         return
@@ -130,7 +130,9 @@ def _binder(query_of: Callable[..., Query]) -> Callable[..., tuple[_Statement, l
 
     def bind(values: Sequence[Any], shape: Mapping[str, Any]) -> tuple[_Statement, list[Any]]:
         padded = [_padded(value) if isinstance(value, list) else value for value in values]
-        kinds = tuple(len(value) if isinstance(value, list) else type(value) for value in padded)
+        kinds: Any = tuple(
+            len(value) if isinstance(value, list) else type(value) for value in padded
+        )
         return compiled(kinds, **shape), _flat(padded)
 
     return bind
@@ -138,13 +140,13 @@ def _binder(query_of: Callable[..., Query]) -> Callable[..., tuple[_Statement, l
 
 def _padded(ids: list[int]) -> list[int]:
     """To a power of two, so that few lengths are compiled."""
-    return ids + ids[-1:] * (2 ** (len(ids) - 1).bit_length() - len(ids))
+    return ids + ids[-1:] * ((1 << (len(ids) - 1).bit_length()) - len(ids))
 
 
 def _stand_ins(kinds: Sequence[Hashable]) -> list[Any]:
     """Drawn at random, so that no constant of the query is taken for one."""
     numbers = count(random.SystemRandom().randrange(2**30, 2**31 - 2**20))
-    makers: dict[Hashable, Callable[[], Any]] = {
+    makers: dict[Any, Callable[[], Any]] = {
         int: numbers.__next__,
         str: lambda: uuid.uuid4().hex,
         datetime: lambda: datetime.fromtimestamp(next(numbers), UTC),

@@ -19,7 +19,7 @@ class TokenAuthentication(auth.TokenAuthentication):  # type: ignore[misc]
 
 
 class TokenScheme(KnoxTokenScheme):  # type: ignore[no-untyped-call]
-    target_class = TokenAuthentication
+    target_class = "idcurate.core.tokens.TokenAuthentication"
 
 
 @prepared

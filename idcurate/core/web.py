@@ -1,6 +1,5 @@
 """Small helpers for views."""
 
-from functools import cache
 from typing import Any, cast
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -15,6 +14,8 @@ from rest_framework.views import APIView
 from idcurate.core.geometry import Pixels
 from idcurate.core.models import User
 from idcurate.core.pictures import encode_jpeg
+
+_forms: dict[type, BaseSerializer[Any]] = {}
 
 
 class SizeSerializer(Serializer[None]):
@@ -49,12 +50,9 @@ def validated(
 
 def parsed(form: type[BaseSerializer[Any]], data: Any) -> dict[str, Any]:
     """For busy endpoints, whose forms need no request: making one costs more than using it."""
-    return dict(_made_once(form).run_validation(data))
-
-
-@cache
-def _made_once(form: type[BaseSerializer[Any]]) -> BaseSerializer[Any]:
-    return form()
+    if form not in _forms:
+        _forms[form] = form()
+    return dict(_forms[form].run_validation(data))
 
 
 def wanted_size(request: Request, default: int) -> int:
