@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from django.db.models import QuerySet
 from scipy.cluster.hierarchy import DisjointSet
 
 from idcurate.core.parallel import batched
@@ -15,13 +16,22 @@ def make_pile(dataset: Dataset, title: str, scans: Iterable[int]) -> Pile:
     return pile
 
 
+def links(dataset: Dataset) -> QuerySet[Link]:
+    """Without those to a scan that has moved to another dataset."""
+    return Link.objects.filter(earlier__dataset=dataset, later__dataset=dataset)
+
+
 def kin(dataset: Dataset) -> dict[int, int]:
     """For each scan that has a document or a link, an id that all of its group share."""
-    groups = DisjointSet()
     first_of: dict[int, int] = {}
     documents = dataset.scans.exclude(document=None).values_list("pk", "document")
     pairs = [(scan, first_of.setdefault(document, scan)) for scan, document in documents]
-    pairs += Link.objects.filter(earlier__dataset=dataset).values_list("earlier", "later")
+    return joined([*pairs, *links(dataset).values_list("earlier", "later")])
+
+
+def joined(pairs: Iterable[tuple[int, int]]) -> dict[int, int]:
+    """For each id in a pair, one id that stands for all that pairs connect it with."""
+    groups = DisjointSet()
     for one, other in pairs:
         groups.add(one)
         groups.add(other)
