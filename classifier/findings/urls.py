@@ -1,4 +1,26 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, path
 
-pages: list[URLPattern | URLResolver] = []
-api: list[URLPattern | URLResolver] = []
+from classifier.findings import api as findings
+from classifier.findings import discovery_api as discoveries
+from idcurate.core.models import Role
+from labeler.views import page
+
+pages: list[URLPattern | URLResolver] = [
+    page("findings/", "findings", Role.REVIEWER),
+    page("discoveries/", "discoveries", Role.REVIEWER),
+]
+api: list[URLPattern | URLResolver] = [
+    path("datasets/<str:name>/audit/", findings.Auditing.as_view(), name="audit"),
+    path("datasets/<str:name>/findings/", findings.finding_list, name="findings"),
+    path("datasets/<str:name>/findings/pile/", findings.pile, name="findings-pile"),
+    path("datasets/<str:name>/findings/<int:pk>/", findings.outcome, name="finding"),
+    path("datasets/<str:name>/discoveries/", discoveries.Discoveries.as_view(), name="discoveries"),
+    *(
+        path(f"datasets/<str:name>/discoveries/<int:pk>/{part}/", view, name=f"discovery-{part}")
+        for part, view in [
+            ("design", discoveries.design),
+            ("picture", discoveries.picture),
+            ("pile", discoveries.pile),
+        ]
+    ),
+]
