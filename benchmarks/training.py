@@ -90,8 +90,10 @@ def memory(report: Report, folder: Path, scans: int) -> None:
     peak = 0.0
     with subprocess.Popen([*MANAGE, "train", "heap"], env=environment) as process:
         while process.poll() is None:
-            peak = max(peak, _megabytes(process.pid))
-            time.sleep(0.5)
+            if (now := _megabytes(process.pid)) > peak + 50:
+                print(f"{now:,.0f} MB", flush=True)
+            peak = max(peak, now)
+            time.sleep(1)
     if process.returncode:
         raise RuntimeError(f"train ended with {process.returncode}")
     report.figure(f"Peak memory, {scans:,} checked scans", peak, f"{peak:,.0f} MB", most=3000)

@@ -1,8 +1,11 @@
 """From a snapshot to what learners take."""
 
+from contextlib import suppress
+
 from classifier import index, suggesting
-from classifier.methods import framing
+from classifier.methods import cnn, framing
 from classifier.methods.learning import Example
+from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler import snapshots
@@ -15,12 +18,17 @@ def examples_of(progress: Progress, snapshot: Snapshot) -> dict[str, list[Exampl
     index.update(progress)
     finder = framing.load(snapshot.dataset)
     stored = Suggestion.objects.filter(method=finder.name)
-    unframed = snapshot.items.filter(quad__isnull=True, scan__marked_unframed=False)
+    unframed = snapshot.items.filter(
+        quad__isnull=True, scan__found_quad__isnull=True, scan__marked_unframed=False
+    )
     unanswered = unframed.exclude(scan__in=stored.filter(version=finder.version).values("scan"))
     ids = list(unanswered.order_by("scan").values_list("scan", flat=True))
-    asking = suggesting.Asking(progress)
-    for asked in progress.track("Finding corners", asking.ask(finder, ids), len(ids)):
-        suggesting.store(asked, finder, leading=finder.name)
+    asking, quickest = suggesting.Asking(progress), finder
+    # It asks the finder only where in doubt, and caches the embedding on the way.
+    with suppress(StoppedError, FileNotFoundError):
+        quickest = cnn.load(snapshot.dataset) if ids else finder
+    for asked in progress.track("Finding corners", asking.ask(quickest, ids), len(ids)):
+        suggesting.store(asked, quickest, leading=quickest.name)
 
     splits: dict[str, list[Example]] = {split: [] for split in Split.values}
     items = progress.track(

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from idcurate.core.errors import StoppedError
 from idcurate.core.progress import Epoch, Progress
 
-MIN_GAIN = 1e-4
+MIN_GAIN = 1e-3
 Rows = NDArray[np.intp]
 
 
