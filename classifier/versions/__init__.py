@@ -12,6 +12,9 @@ def ready() -> None:
 
 
 def _retrain_when_due() -> None:
-    from classifier.versions.retraining import start_what_is_due
+    from classifier.models.versions import Retraining
 
-    start_what_is_due()
+    if Retraining.objects.exists():  # the import loads every method into the server's supervisor
+        from classifier.versions.retraining import start_what_is_due
+
+        start_what_is_due()

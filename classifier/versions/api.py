@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from classifier import registry
 from classifier.models.versions import Mistake, ModelVersion, Retraining
-from classifier.versions import downloads, insights, retraining, schemas
+from classifier.versions import describing, downloads, insights, retraining, schemas
 from classifier.versions.networks import learner_of
 from classifier.vision.cnn.insight import columns_for
 from idcurate.core.api import JobSerializer, accepted
@@ -90,7 +90,7 @@ class MistakeList(generics.ListAPIView[Mistake]):
     serializer_class = schemas.MistakeSerializer
 
     def get_queryset(self) -> QuerySet[Mistake]:
-        mistakes = _model(self.request, self.kwargs["pk"]).mistakes
+        mistakes = describing.mistakes(_model(self.request, self.kwargs["pk"]))
         return mistakes.select_related("design__merged_into", "answered__merged_into")
 
 

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from django.db.models import Count, Min
+from django.db.models import Count, Min, QuerySet
 
-from classifier.models import ModelVersion
+from classifier.models.versions import Mistake, ModelVersion
 from idcurate.core.parallel import batched
 from prado.catalog import shown_references
 from prado.models import Design
@@ -48,9 +48,14 @@ def classes(model: ModelVersion) -> list[dict[str, Any]]:
     ]
 
 
+def mistakes(model: ModelVersion) -> QuerySet[Mistake]:
+    """Without scans that have since been moved to another dataset."""
+    return model.mistakes.filter(scan__dataset=model.dataset_id)
+
+
 def confused_pairs(model: ModelVersion) -> list[dict[str, Any]]:
     """Over the validation and test scans, each with a `scan` that shows it."""
-    pairs = model.mistakes.exclude(answered=None).values("design", "answered")
+    pairs = mistakes(model).exclude(answered=None).values("design", "answered")
     counted = pairs.annotate(scans=Count("pk"), example=Min("scan")).order_by("-scans", "example")
 
     def shown(pk: int) -> dict[str, Any]:

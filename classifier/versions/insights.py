@@ -24,7 +24,10 @@ from prado.models import Design
 
 def answer(model: ModelVersion, scan: Scan) -> Answer:
     question = Question(scan.stored.picture, cache=scan.stored.cache, corners=scan.quad)
-    return LEARNERS[model.learner].method(model).answer(question)
+    try:
+        return LEARNERS[model.learner].method(model).answer(question)
+    except FileNotFoundError as error:
+        raise StoppedError("A stored file of this version or of this scan is missing.") from error
 
 
 def described(model: ModelVersion, scan: Scan) -> dict[str, Any]:

@@ -1,5 +1,4 @@
 from classifier.models import ModelVersion
-from idcurate.core import files
 from tests.routes import ADMIN
 
 ROUTES = {
@@ -17,7 +16,6 @@ ROUTES = {
 def add_things(things):
     sizes = {"version": 1, "trained_on": 0, "tested_on": 0, "seconds": 0, "classes": []}
     folder = f"{things['dataset'].folder}/models/made-up"
-    files.write(f"{folder}/head.npz", b"")
     things["model"] = ModelVersion.objects.create(
         dataset=things["dataset"], snapshot=things["snapshot"], folder=folder, **sizes
     )
