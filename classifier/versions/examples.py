@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.db.models import QuerySet
+
 from classifier import index, suggesting
 from classifier.methods import cnn, framing
 from classifier.methods.learning import Example
@@ -9,32 +11,36 @@ from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler import snapshots
-from labeler.models import Snapshot, SnapshotItem, Split, Suggestion
+from labeler.models import Dataset, Scan, Snapshot, SnapshotItem, Split, Suggestion
 from labeler.suggestions import Answer
+
+
+def find_corners(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> set[int]:
+    """For those that have none yet. Returns the ids of those that could not be read."""
+    index.update(progress)
+    finder = framing.load(dataset)
+    in_vain = Suggestion.objects.filter(method=finder.name, version=finder.version).values("scan")
+    unframed = scans.filter(corners__isnull=True, found_quad__isnull=True, marked_unframed=False)
+    ids = list(unframed.exclude(pk__in=in_vain).order_by("pk").values_list("pk", flat=True))
+    # The active CNN asks the matcher only where in doubt, and caches the embedding on the way.
+    with suppress(StoppedError, FileNotFoundError):
+        finder = cnn.load(dataset) if ids else finder
+    asking = suggesting.Asking(progress)
+    for asked in progress.track("Finding corners", asking.ask(finder, ids), len(ids)):
+        suggesting.store(asked, finder, leading=finder.name)
+    return set(asking.failed)
 
 
 def examples_of(progress: Progress, snapshot: Snapshot) -> dict[str, list[Example]]:
     """By split, in the order of the scans' ids. Corners that the snapshot lacks are looked for."""
-    index.update(progress)
-    finder = framing.load(snapshot.dataset)
-    stored = Suggestion.objects.filter(method=finder.name)
-    unframed = snapshot.items.filter(
-        quad__isnull=True, scan__found_quad__isnull=True, scan__marked_unframed=False
-    )
-    unanswered = unframed.exclude(scan__in=stored.filter(version=finder.version).values("scan"))
-    ids = list(unanswered.order_by("scan").values_list("scan", flat=True))
-    asking, quickest = suggesting.Asking(progress), finder
-    # It asks the finder only where in doubt, and caches the embedding on the way.
-    with suppress(StoppedError, FileNotFoundError):
-        quickest = cnn.load(snapshot.dataset) if ids else finder
-    for asked in progress.track("Finding corners", asking.ask(quickest, ids), len(ids)):
-        suggesting.store(asked, quickest, leading=quickest.name)
-
+    dataset, lacking = snapshot.dataset, snapshot.items.filter(quad__isnull=True).values("scan")
+    unreadable = find_corners(progress, dataset, Scan.objects.filter(pk__in=lacking))
+    stored = Suggestion.objects.filter(method=framing.load(dataset).name)
     splits: dict[str, list[Example]] = {split: [] for split in Split.values}
     items = progress.track(
         "Reading the snapshot", snapshots.items(snapshot), snapshot.items.count()
     )
-    for group in batched((item for item in items if item.scan_id not in asking.failed), 500):
+    for group in batched((item for item in items if item.scan_id not in unreadable), 500):
         found = stored.filter(scan__in=[item.scan_id for item in group])
         answers = dict(found.values_list("scan", "answer"))
         for item in group:

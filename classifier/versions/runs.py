@@ -9,6 +9,7 @@ from filelock import Timeout
 
 from classifier.methods.base import version_of
 from classifier.models.versions import Run
+from classifier.versions.examples import find_corners
 from idcurate.core import files
 from idcurate.core.jobs import CancelledError
 from idcurate.core.progress import Progress
@@ -35,15 +36,19 @@ def running(
     progress: Progress, dataset: Dataset, learner: str, seed: int, resume: bool
 ) -> Iterator[Run]:
     """Cancelling discards the run. After any other interruption it can be resumed."""
-    run = _left_over(progress, dataset, learner, seed, resume) or Run(
-        dataset=dataset,
-        learner=learner,
-        seed=seed,
-        folder=f"{dataset.folder}/models/{uuid.uuid4()}",
-        last_label=last_label(dataset),
-        inputs=inputs_of(dataset),
-        snapshot=snapshots.take(dataset, seed, progress),
-    )
+    run = _left_over(progress, dataset, learner, seed, resume)
+    if run is None:
+        # First, so that the snapshot holds the corners and its search for duplicates has them.
+        find_corners(progress, dataset, snapshots.checked_scans(dataset))
+        run = Run(
+            dataset=dataset,
+            learner=learner,
+            seed=seed,
+            folder=f"{dataset.folder}/models/{uuid.uuid4()}",
+            last_label=last_label(dataset),
+            inputs=inputs_of(dataset),
+            snapshot=snapshots.take(dataset, seed, progress),
+        )
     run.job_id = progress.job
     run.save()
     try:

@@ -56,6 +56,7 @@ def learner(catalog, admin, tmp_path, monkeypatch):
     """The dataset has ten checked scans of each of two designs, and four open ones."""
     import_pictures(tmp_path, 24, CODES[:2] * 10)
     Scan.objects.update(corners=whole((96, 64)))
+    monkeypatch.setattr(hooks, "before_snapshot", [])  # these pictures show no holders to link
     monkeypatch.setitem(methods.LEARNERS, "scripted", Scripted())
     return methods.LEARNERS["scripted"]
 
