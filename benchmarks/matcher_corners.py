@@ -53,6 +53,7 @@ def main() -> None:
         path, marked = references[row["label"]], json.loads(row["quad"])
         photo = Picture((options.photos / row["file"]).read_bytes())
         found = Matcher(None, {0: describe_file(path)}, {0: Entry(0)}).identify(photo).quad
+        found = found or whole(photo.size)  # which counts as a miss
         third, agreeing = third_opinion(Picture(path.read_bytes()), photo)
         apart = [distance(*two) for two in [(found, marked), (found, third), (third, marked)]]
         distances.append(apart)

@@ -45,7 +45,8 @@ class Keypoints(NamedTuple):
     @classmethod
     def of_steps(cls, frames: NDArray[np.int16], descriptors: Pixels) -> "Keypoints":
         middles = cv2.convertScaleAbs(descriptors, None, DESCRIPTOR_STEP, DESCRIPTOR_STEP // 2)
-        return cls(frames * FRAME_STEPS, np.asarray(middles) if len(frames) else descriptors)
+        placed = np.asarray(frames * FRAME_STEPS, np.float32)
+        return cls(placed, np.asarray(middles) if len(frames) else descriptors)
 
 
 def find_keypoints(gray: Pixels, count: int, mask: Pixels | None = None) -> Keypoints:

@@ -50,7 +50,7 @@ def align(template: Template, scene: Scene, pose: Pose, least_score: float = 0) 
     key = key or template.digest + key_of(pose.corners.tolist(), least_score)
     _, (score, _), numerator, perspective, levels = scene.memo.recall(key, work_out)
     aligned = Pose(template.size, numerator, perspective)
-    return Overlay(template, aligned, levels / np.float32(LEVELS), float(score))
+    return Overlay(template, aligned, np.divide(levels, LEVELS, dtype=np.float32), float(score))
 
 
 def _earlier_try(template: Template, scene: Scene, pose: Pose, least_score: float) -> str | None:
