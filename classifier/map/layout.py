@@ -16,6 +16,8 @@ SAMPLE = 3000
 NEIGHBOURS = 6
 # Neighbours farther than this from the nearest one, as a share of the map, lie on another island.
 SAME_ISLAND = 0.03
+# How far a scan lies from where its neighbours put it, for each unit of distance from the nearest.
+SPREAD = np.random.default_rng(0).normal(0, 0.004, (DIMENSIONS, 2))
 Floats = NDArray[np.float32]
 
 
@@ -67,7 +69,9 @@ class Layout:
         around = self.places[nearest]
         on_island = np.linalg.norm(around - around[:, :1], axis=2) < SAME_ISLAND
         weights = (on_island / (np.maximum(distances, 0) + 1e-6) ** 2)[..., None]
-        return np.asarray((around * weights).sum(axis=1) / weights.sum(axis=1), np.float32)
+        among = (around * weights).sum(axis=1) / weights.sum(axis=1)
+        # Or a whole class would hide under its one scan in the sample.
+        return np.asarray(among + (vectors - self.vectors[nearest[:, 0]]) @ SPREAD, np.float32)
 
 
 def _unit(rows: Floats) -> Floats:

@@ -28,6 +28,7 @@ def test_scans_outside_the_sample_land_among_their_own_kind():
     places = layout.place(vectors)
     middles = np.array([layout.places[classes[sample] == each].mean(axis=0) for each in range(6)])
     assert (np.linalg.norm(places[:, None] - middles, axis=2).argmin(axis=1) == classes).all()
+    assert len(np.unique(places.round(4), axis=0)) > 0.99 * len(places)
 
 
 @pytest.mark.parametrize("scans", [1, 2, 7])

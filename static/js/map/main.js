@@ -32,7 +32,10 @@ function paint() {
   const members = new Map();
   labels.forEach((label, index) => members.get(label)?.push(index) ?? members.set(label, [index]));
   plot.colours = new Uint32Array(labels.length);
-  const lines = [...members].sort((a, b) => b[1].length - a[1].length).flatMap(([label, indices], rank) => {
+  const bySize = [...members].sort((a, b) => b[1].length - a[1].length);
+  // Small classes come last, so that a stray label shows on a large island.
+  plot.order = Uint32Array.from(bySize.flatMap(([, indices]) => indices));
+  const lines = bySize.flatMap(([label, indices], rank) => {
     const [red, green, blue] = label < 0 ? GREY : colour(rank);
     for (const index of indices) plot.colours[index] = red | (green << 8) | (blue << 16);
     if (rank >= LEGEND_LINES) return [];

@@ -9,6 +9,8 @@ export class Plot {
   /** For each point: red, green and blue as one little-endian number, and whether it is picked. */
   colours = new Uint32Array();
   picked = null;
+  /** The points' indices, in the order in which they are drawn. */
+  order = [];
   /** Corners in the map's units, the index of a ringed point, and whether the keyboard's cross shows. */
   lasso = [];
   ringed = -1;
@@ -123,7 +125,7 @@ export class Plot {
   }
 
   #drawPoints(scale, [left, top]) {
-    const { x, y, colours, picked } = this;
+    const { x, y, colours, picked, order } = this;
     const { width, height, data } = this.image;
     const pixels = new Uint32Array(data.buffer).fill(0);
     const radius = devicePixelRatio * Math.max(0.9, Math.min(4.5, (150 * this.zoom ** 0.7) / Math.sqrt(x.length)));
@@ -135,7 +137,7 @@ export class Plot {
     // What is picked lies on top, and the rest fades.
     for (const layer of picked ? [0, 1] : [1]) {
       const alpha = (layer ? 0xff : 0x38) << 24;
-      for (let index = 0; index < x.length; index++) {
+      for (const index of order) {
         if (picked && picked[index] !== layer) continue;
         const column = Math.round(left + x[index] * scale);
         const row = Math.round(top + y[index] * scale);
