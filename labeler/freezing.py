@@ -8,6 +8,7 @@ from django.db import connection
 from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, NullIf
 
+from idcurate.core.memory import rarely_collecting
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from idcurate.core.sqlite import expendable
@@ -46,6 +47,7 @@ def _states(automatic: bool) -> list[str]:
     return [State.LABELLED.value, *[State.AUTOMATIC.value] * automatic]
 
 
+@rarely_collecting()
 def freeze(progress: Progress, snapshot: Snapshot) -> None:
     """It may be cut short: the next one starts from what it left."""
     progress.update("Dealing the splits", 0, None)

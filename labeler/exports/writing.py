@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from idcurate.core.errors import StoppedError
+from idcurate.core.memory import rarely_collecting
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from labeler.exports import coco, folders, imagefolder, label_studio, pictures, tables
@@ -27,6 +28,7 @@ MOST_NAMED = 20
 Keep = Callable[[str, bytes], object]
 
 
+@rarely_collecting()
 def write(progress: Progress, contents: Contents, texts: Path, keep: Keep) -> dict[str, int]:
     """Text files go into the folder `texts`, and each picture to `keep`."""
     with ExitStack() as opened:
