@@ -40,8 +40,8 @@ def fill(folder: Path) -> None:
     quads = {}
     for (code, size), design in zip(CLASS_SIZES.items(), specimens.make_designs(4), strict=True):
         Design.objects.create(code=code)
-        card = specimens.render(design, design.sides[0], 1)
-        for number in range(size):
+        for number in range(size):  # a holder each, or they would be one document in one split
+            card = specimens.render(design, design.sides[0], number + 1)
             photo = specimens.photograph(card, seed=number)
             path = folder / code / ("recto" if number % 2 else "") / f"{number:03}.jpg"
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -21,8 +21,9 @@ def shown(name: str, run: Run) -> Run:
 
 
 def by_command(product: Product, out: Path, scans: int) -> list[Run]:
-    from django.db.models import F
+    from django.db.models import F, OuterRef, Subquery
 
+    from classifier.models.findings import Profile
     from labeler.models import Scan, SnapshotItem
 
     def export(name: str, format: str, *more: str) -> Run:
@@ -36,6 +37,9 @@ def by_command(product: Product, out: Path, scans: int) -> list[Run]:
     runs = [export("export as CSV, with the first snapshot", "csv")]
     runs.append(export("export that snapshot as JSON Lines", "jsonl", "--snapshot", "snapshot-1"))
     Scan.objects.alias(rest=F("pk") % 100).filter(rest=0).update(design=F("design") + 1)
+    # Searching for duplicates in their new classes is not what is measured here.
+    their_design = Subquery(Scan.objects.filter(pk=OuterRef("scan")).values("design"))
+    Profile.objects.alias(rest=F("scan") % 100).filter(rest=0).update(searched_in=their_design)
     shown("snapshot, with 1% relabelled", product.run("snapshot", "heap", "v2"))
     print(f"    it stored {SnapshotItem.objects.count() - scans:,} rows")
     compared = product.run("compare_snapshots", "heap", "snapshot-1", "v2")

@@ -6,6 +6,8 @@ import random
 import numpy as np
 from django.db import connection, models, transaction
 
+from classifier.findings.staleness import BASIS
+from classifier.models.findings import Profile
 from idcurate.core import files
 from idcurate.core.models import User
 from idcurate.core.pictures import encode_jpeg
@@ -48,13 +50,22 @@ def fill(scans: int) -> Dataset:
             suggested_by="'matcher'",
             probability="0.99",
         )
+        mark_as_searched(scans)
     analyze_grown_tables()
     return dataset
 
 
+def mark_as_searched(scans: int) -> None:
+    """As the search for duplicates leaves them, which idle workers do ahead of a snapshot."""
+    basis = Scan.objects.values_list(BASIS, flat=True)[0]
+    design = "(SELECT design_id FROM labeler_scan WHERE id = i)"
+    profile = Profile(basis=basis, length=1000, quad=QUAD, prints=bytes(768))
+    _repeat(profile, scans, searched_in=design)
+
+
 def _repeat(row: models.Model, count: int, **differing: str) -> None:
     """Insert copies of a row. `differing` has SQL for columns, in which `i` is the id."""
-    differing["id"] = "i"
+    differing[str(row._meta.pk.column)] = "i"
     fields = row._meta.fields
     same = [field for field in fields if field.column not in differing]
     values = [field.get_db_prep_save(field.pre_save(row, True), connection) for field in same]

@@ -1,3 +1,5 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 from django.db.models import F, OuterRef, Subquery, Value
@@ -6,7 +8,7 @@ from django.db.models.functions import Cast, Concat
 import labeler.models.snapshots
 
 
-def give_each_item_its_own_span(apps, schema_editor):
+def give_each_item_its_own_span(apps: Any, schema_editor: Any) -> None:
     snapshots = apps.get_model("labeler", "Snapshot").objects
     designs = apps.get_model("prado", "Design").objects
     snapshots.update(name=Concat(Value("snapshot-"), Cast("pk", models.CharField())))
@@ -20,11 +22,11 @@ def give_each_item_its_own_span(apps, schema_editor):
     )
 
 
-def added(model, name, field):
+def added(model: str, name: str, field: Any) -> migrations.AddField:
     return migrations.AddField(model, name, field, preserve_default=False)
 
 
-def dataset(**options):
+def dataset(**options: Any) -> Any:
     return models.ForeignKey(
         db_index=False,
         on_delete=django.db.models.deletion.CASCADE,
