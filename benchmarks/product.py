@@ -43,6 +43,10 @@ class Product:
         kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
         return Run(lines, arrivals, time.perf_counter() - started, kilobytes / 1024)
 
+    def manage(self, *arguments: str) -> None:
+        """One of Django's own commands."""
+        subprocess.run([*MANAGE, *arguments], env=self._env, check=True, stdout=subprocess.DEVNULL)
+
     @contextmanager
     def serving(self, *options: str) -> Iterator[dict[str, Any]]:
         """Gives what `start` prints, and its `pid`. Leaving is Ctrl-C."""

@@ -5,7 +5,7 @@ class ClassifierConfig(AppConfig):
     name = "classifier"
 
     def ready(self) -> None:
-        from classifier import findings, map, studies, versions
+        from classifier import autolabel, findings, map, studies, versions
         from idcurate.core import jobs
 
         jobs.register("update_index", "classifier.index.update")
@@ -13,5 +13,5 @@ class ClassifierConfig(AppConfig):
         jobs.register("refresh", "classifier.tasks.refresh_all")
         jobs.register("extract_features", "classifier.tasks.extract_features")
         jobs.register("demo", "classifier.demo.load")
-        for part in (findings, map, studies, versions):
+        for part in (autolabel, findings, map, studies, versions):
             part.ready()

@@ -22,9 +22,13 @@ Answered = list[tuple[Answer, list[Answer]]]
 NO_ANSWER = Answer(candidates=[], known=False, twins=False, quad=None)
 
 
-def load_method(name: str | None, dataset: Dataset | None) -> Method:
+def require_catalog(dataset: Dataset | None) -> None:
     if not references_for(dataset.pk if dataset else None).exists():
         raise StoppedError("The catalog is empty. Import reference pictures first.")
+
+
+def load_method(name: str | None, dataset: Dataset | None) -> Method:
+    require_catalog(dataset)
     return methods.load(name, dataset)
 
 
@@ -45,7 +49,7 @@ def identify_batch(
         try:
             return _lines(file.name, _answers(method, file.pictures(), hints, top), codes)
         except BadFileError as error:
-            return [{"file": file.name, **_described(NO_ANSWER, codes), "error": str(error)}]
+            return [{"file": file.name, **as_line(NO_ANSWER, codes), "error": str(error)}]
 
     answered = 0
     for lines in progress.track("Identifying", parallel_map(work, batch), batch.size):
@@ -80,14 +84,14 @@ def _lines(name: str, answers: Answered, codes: dict[int, str]) -> list[Line]:
         {
             "file": name,
             "page": page,
-            **_described(answer, codes),
-            "further": [_described(other, codes) for other in further],
+            **as_line(answer, codes),
+            "further": [as_line(other, codes) for other in further],
         }
         for page, (answer, further) in enumerate(answers, 1)
     ]
 
 
-def _described(answer: Answer, codes: dict[int, str]) -> Line:
+def as_line(answer: Answer, codes: dict[int, str]) -> Line:
     candidates = [
         {"label": codes[each["design"]], "side": each["side"], "probability": each["probability"]}
         for each in answer["candidates"]

@@ -11,16 +11,28 @@ from idcurate import home
 HELP = """\
 usage: idcurate COMMAND [--json] [--help]
 
-  start           Run the web server and the workers (--demo: on made-up documents)
-  import_catalog  Add reference pictures, saved PRADO pages or a catalog archive
-  scrape_prado    Fetch designs from the PRADO site
-  export_catalog  Write the catalog as a ZIP for another idcurate
-  import_scans    Add pictures to a dataset
-  identify        Name the design of each picture, storing nothing
-  suggest         Give a dataset's scans their suggestions
-  train           Fit a CNN to a dataset's checked labels
-  export          Write train, validation and test folders
-  create_token    Make an API token, and its user if new
+  start              Run the web server and the workers (--demo: on made-up documents)
+  create_token       Make an API token, and its user if new
+
+  import_catalog     Add reference pictures, saved PRADO pages or a catalog archive
+  scrape_prado       Fetch designs from the PRADO site
+  export_catalog     Write the catalog as a ZIP for another idcurate
+  identify           Name the design of each picture, storing nothing
+
+  import_scans       Add pictures to a dataset
+  suggest            Give a dataset's scans their suggestions
+  autolabel          Label what the matcher or a CNN is sure of, and draw a sample to check
+  audit              Find wrong labels, duplicates and poor scans
+  discover           Group the scans that no method knows into new designs
+
+  train              Train a method on a dataset's checked labels
+  evaluate           Compare methods on a dataset's checked labels
+  export_model       Write a trained network as .keras and ONNX, with a model card
+
+  snapshot           Freeze a dataset's labels and splits under a name
+  list_snapshots     List a dataset's snapshots
+  compare_snapshots  Show what was added, removed or relabelled between two
+  export             Write a snapshot as class folders, CSV, COCO or another format
 
 Django's own commands, such as changepassword, work too. Data is kept in IDCURATE_HOME:
 """

@@ -1,8 +1,11 @@
+from datetime import timedelta
+
 import hypothesis
 import pytest
 from rest_framework.test import APIClient
 
 from classifier.demo_files import write_catalog
+from idcurate.core import jobs
 from idcurate.core.models import Role, User
 from labeler.models import Dataset
 from tests.support import DESIGNS, command
@@ -23,8 +26,10 @@ def pytest_sessionfinish(session):
 
 
 @pytest.fixture
-def store(db, settings, tmp_path_factory):
+def store(db, settings, tmp_path_factory, monkeypatch):
     """A database and an empty folder of stored files."""
+    # A job's heartbeat has a connection of its own, which would wait for the test's transaction.
+    monkeypatch.setattr(jobs, "HEARTBEAT", timedelta(hours=1))
     folder = tmp_path_factory.mktemp("files")
     default = settings.STORAGES["default"]
     own = {**default, "OPTIONS": {**default["OPTIONS"], "location": folder}}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.methods import framing
 from classifier.methods.base import Method, Question, ranked, version_of
+from classifier.methods.framing import Framing, QuickFraming
 from classifier.methods.learning import Example, Learner
 from classifier.models import ModelVersion
 from classifier.registry import active_model
@@ -32,19 +32,18 @@ CHECKPOINT_FORMAT = 1
 Network = Callable[[Question, Quad | None], NDArray[np.float32]]
 
 
-class NetworkMethod(Method):
-    def __init__(self, model: ModelVersion, network: Network) -> None:
-        corners_from, redirects = framing.load(model.dataset), catalog.redirects()
-        self.name, self.needs, self.network = model.method, (corners_from,), network
-        self.version = version_of(model.folder, corners_from.version, sorted(redirects.items()))
-        self._sides: list[str] = [side for _, side in model.classes]
-        # 0 stands for a retired design, whose probability goes to "unknown".
-        self._designs = np.array([redirects.get(each, each) or 0 for each, _ in model.classes])
+class NetworkJudge:
+    """From a network's outputs, one for each (design, side), to an answer."""
 
-    def compute(self, question: Question) -> Answer:
+    def __init__(self, network: Network, classes: Sequence[tuple[int, str]]) -> None:
+        self._network, self.redirects = network, catalog.redirects()
+        self._sides = [side for _, side in classes]
+        # 0 stands for a retired design, whose probability goes to "unknown".
+        self._designs = np.array([self.redirects.get(each, each) or 0 for each, _ in classes])
+
+    def __call__(self, question: Question, quad: Quad | None) -> Answer:
         """A design's probability is the sum over its sides."""
-        quad = self.needs[0].answer(question)["quad"]
-        outputs = self.network(question, question.corners or quad) * (self._designs > 0)
+        outputs = self._network(question, quad) * (self._designs > 0)
         totals = np.bincount(self._designs, outputs)
         guesses: dict[int, Guess] = {}
         for output in np.argsort(-outputs)[: 3 * question.top]:
@@ -59,6 +58,20 @@ class NetworkMethod(Method):
             if design:
                 guesses.setdefault(design, guess)
         return ranked(guesses.values(), question.top, quad)
+
+
+class NetworkMethod(Method):
+    def __init__(self, model: ModelVersion, network: Network) -> None:
+        self._judge = NetworkJudge(network, model.classes)
+        # The corner network cannot tell a document's top, which only `cnn` does not mind.
+        is_quick = model.preprocessing == cnn.PREPROCESSING
+        self._framing = (QuickFraming if is_quick else Framing)(model.dataset)
+        self.name, self.needs, self.network = model.method, (self._framing.matcher,), network
+        redirects = sorted(self._judge.redirects.items())
+        self.version = version_of(model.folder, self._framing.version, redirects)
+
+    def compute(self, question: Question) -> Answer:
+        return self._framing.judged(question, self._judge)
 
 
 class NetworkLearner(Learner):

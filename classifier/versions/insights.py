@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from django.core.files.storage import default_storage
 
-from classifier.identifying import _described
+from classifier.identifying import as_line
 from classifier.methods import LEARNERS
 from classifier.methods.base import Question, version_of
 from classifier.models import ModelVersion
@@ -34,7 +34,7 @@ def described(model: ModelVersion, scan: Scan) -> dict[str, Any]:
     """As `identify` gives it."""
     found = answer(model, scan)
     named = Design.objects.filter(pk__in=[guess["design"] for guess in found["candidates"]])
-    return _described(found, dict(named.values_list("pk", "code")))
+    return as_line(found, dict(named.values_list("pk", "code")))
 
 
 def start_looking(model: ModelVersion, scan: Scan, user: User) -> Job:

@@ -32,7 +32,7 @@ def find_outlines(gray: Pixels, size: tuple[int, int]) -> list[Quad]:
     if min(gray.shape) < 32:
         return []
     frames = _on_plain_ground(gray) or _among_clutter(gray)
-    return [((_in_order(frame) + 0.5) * size / gray.shape[::-1]).tolist() for frame in frames]
+    return [((in_order(frame) + 0.5) * size / gray.shape[::-1]).tolist() for frame in frames]
 
 
 def _on_plain_ground(gray: Pixels) -> list[Numbers]:
@@ -179,7 +179,7 @@ def _share_inside(mask: Pixels, corners: Numbers) -> float:
     return float(cv2.warpPerspective(mask, flatten, (16, 16)).mean())
 
 
-def _in_order(corners: Numbers) -> Numbers:
+def in_order(corners: Numbers) -> Numbers:
     """Clockwise, from the start of the upper long edge."""
     if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
         corners = corners[::-1]

@@ -43,15 +43,17 @@ def photograph(
     *,
     any_rotation: bool = False,
     fill: tuple[float, float] = (0.62, 0.88),
+    ground: Pixels | None = None,
 ) -> Photo:
     """The whole document on a cluttered desk, as RGB of `size` (width, height).
 
-    `fill` bounds the share of the frame's width or height that it spans.
+    `fill` bounds the share of the frame's width or height that it spans. A `ground` of that size
+    takes the place of the desk, which is the dearest part to draw.
     """
     rng = stream("photo", seed)
-    canvas = desk(rng, size)
+    canvas = desk(rng, size) if ground is None else ground.copy()
     turn = rng.uniform(-180, 180) if any_rotation else rng.triangular(-25, 25)
-    corners = _in_perspective(rng, document, turn)
+    corners = in_perspective(rng, document, turn)
     corners -= corners.min(axis=0)
     corners *= rng.uniform(*fill) * (size / corners.max(axis=0)).min()
     corners += (size - corners.max(axis=0)) * (rng.uniform(0.25, 0.75), rng.uniform(0.25, 0.75))
@@ -121,7 +123,7 @@ def _turned(points: Points, degrees: float) -> Points:
     return np.asarray(points @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2])
 
 
-def _in_perspective(rng: Random, document: Pixels, turn: float) -> Points:
+def in_perspective(rng: Random, document: Pixels, turn: float) -> Points:
     tilt, _ = cv2.Rodrigues(np.radians([rng.uniform(-26, 14), rng.uniform(-18, 18), 0]))
     in_space = _turned(_centred(document), turn) @ tilt[:, :2].T
     return np.asarray(in_space[:, :2] / (in_space[:, 2:] + rng.uniform(1.5, 2.4)))

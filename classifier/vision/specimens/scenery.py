@@ -38,13 +38,12 @@ def desk(rng: Random, size: tuple[int, int]) -> Pixels:
     scale = DESK_SIDE / max(size)
     width, height = (max(8, round(side * scale)) for side in size)
     canvas = rng.choice([_wood, _wood, _cloth, _stone])(rng, (width, height))
-    things = [_page, _notebook, _keyboard, _phone, _cup, _pen, _pen, _coin]
     start = rng.uniform(0, 2 * np.pi)
-    for place, index in enumerate(sorted(rng.sample(range(len(things)), rng.randint(3, 5)))):
+    for place, index in enumerate(sorted(rng.sample(range(len(THINGS)), rng.randint(3, 5)))):
         angle = start + 2.4 * place  # the golden angle keeps them apart
         reach = rng.uniform(0.44, 0.6)
         x, y = width * (0.5 + reach * np.cos(angle)), height * (0.5 + reach * np.sin(angle))
-        picture, mask = things[index](rng)
+        picture, mask = THINGS[index](rng)
         middle = (mask.shape[1] / 2, mask.shape[0] / 2)
         move = np.vstack([cv2.getRotationMatrix2D(middle, rng.uniform(-70, 70), 1), (0, 0, 1)])
         move[:2, 2] += (x - middle[0], y - middle[1])
@@ -180,3 +179,6 @@ def _coin(rng: Random) -> Thing:
     stroke(picture, oval((29.5, 29.5), 24), mix(metal, INK, 0.35))
     write(picture, rng.choice(["5", "10", "20"]), (30, 12), 27, mix(metal, INK, 0.4), align=0.5)
     return rounded_thing(picture, 29)
+
+
+THINGS = [_page, _notebook, _keyboard, _phone, _cup, _pen, _pen, _coin]

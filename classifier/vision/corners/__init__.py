@@ -1,0 +1,1 @@
+"""Find any document's corners with a small network, whatever its design."""
