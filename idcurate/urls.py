@@ -8,6 +8,8 @@ from idcurate.core import urls as core
 from labeler import urls as labeler
 from prado import urls as prado
 
+admin.autodiscover()  # here and not at start-up, so that commands need not load the pages
+
 api: list[URLPattern | URLResolver] = [
     *core.api,
     *prado.api,

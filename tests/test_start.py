@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
@@ -66,3 +67,15 @@ def test_nothing_outlives_a_killed_start(tmp_path):
         processes = descendants(server["pid"])
         os.kill(server["pid"], signal.SIGKILL)
     wait_until(lambda: not alive(processes))
+
+
+def test_identify_starts_without_the_pages_or_any_slow_library(tmp_path):
+    code = (
+        "import sys; from idcurate import home; home.set_up();"
+        "import classifier.management.commands.identify; print(*sys.modules)"
+    )
+    environment = {**os.environ, "IDCURATE_HOME": str(tmp_path)}
+    for _ in range(2):  # the first run migrates, which loads more
+        loaded = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True)
+    slow = {"scipy", "sklearn", "onnxruntime", "matplotlib", "tensorflow", "rest_framework.views"}
+    assert not slow & set(loaded.split())

@@ -50,7 +50,7 @@ def test_it_stops_without_a_catalog_or_a_model(dataset, catalog_folder):
     assert "catalog is empty" in command("identify", catalog_folder, status=3)
     command("import_catalog", catalog_folder)
     asked = ["identify", catalog_folder, "--method", "cnn", "--dataset", "heap"]
-    assert "no trained CNN" in command(*asked, status=3)
+    assert "no trained cnn" in command(*asked, status=3)
 
 
 def test_a_large_catalog_gets_a_base_that_follows_changes_and_heals(
