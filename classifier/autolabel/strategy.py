@@ -19,7 +19,9 @@ from labeler.labels import Decision
 from labeler.models import Dataset, Label, State, Suggestion
 from labeler.suggestions import Answer
 
-FIRST_WAVE, GROWTH, LARGEST_WAVE = 250, 3, 20_000
+FIRST_WAVE, GROWTH, LARGEST_WAVE = 400, 4, 20_000
+# For fewer scans, learning takes longer than matching them.
+FEWEST_LEFT = 3000
 MATCHER_IS_SURE = 0.9
 
 
@@ -95,8 +97,8 @@ class _Run:
         random.Random(len(ids)).shuffle(ids)
         done = 0
         while done < len(ids):
-            if len(ids) - done >= FIRST_WAVE:  # for fewer, learning takes longer than matching
-                self._learn()
+            if self.outcomes and len(ids) - done >= FEWEST_LEFT:
+                self._learn(to_come=(len(ids) - done) / len(self.outcomes))
             wave = ids[done : done + min(max(FIRST_WAVE, done * (GROWTH - 1)), LARGEST_WAVE)]
             self._ask("Labelling", wave, done, len(ids))
             done += len(wave)
@@ -105,13 +107,12 @@ class _Run:
         """The CNN knows more now than when it first saw them."""
         unknown = [pk for pk, outcome in self.outcomes.items() if outcome == "unknown"]
         if unknown and self._student.has_learned:
-            self._learn()
             self._ask("Looking again at unknown scans", unknown, 0, len(unknown))
 
-    def _learn(self) -> None:
+    def _learn(self, to_come: float) -> None:
         try:
             if self._can_learn:
-                self._student.learn(self._progress)
+                self._student.learn(self._progress, to_come)
         except StoppedError as error:
             self._can_learn = False
             self._progress.log(f"The matcher goes on alone. {error}")

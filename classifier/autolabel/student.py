@@ -1,6 +1,6 @@
 """A throwaway CNN that learns from the matcher's sure answers, and asks it when in doubt."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,10 +21,12 @@ from prado.models import Reference
 
 NAME = "autolabel"
 # Scans of a design's side: before the CNN may name it, and from which more teach little.
-FEWEST_LESSONS, MOST_LESSONS = 3, 16
+FEWEST_LESSONS, MOST_LESSONS = 3, 8
+# A side is learned only if this many of its scans are still to come. Fewer are quicker to match.
+WORTH_LEARNING = 25
 # The matcher's score from which another reference is a look-alike, to be learned beside it.
 LOOKS_ALIKE = 0.15
-SURE, NO_RIVAL = 0.9, 0.002
+SURE, NO_RIVAL = 0.7, 0.02
 
 
 class Student(Method):
@@ -38,6 +40,7 @@ class Student(Method):
         # Whatever it had learned by then, what it was sure of stands while the catalog does.
         self.version = version_of(NAME, self._framing.version, SURE, NO_RIVAL)
         # By reference.
+        self._matched = Counter[int]()
         self._lessons: defaultdict[int, dict[int, Answer]] = defaultdict(dict)
         self._lookalikes: defaultdict[int, set[int]] = defaultdict(set)
         self._made_up: dict[int, Sample] = {}
@@ -54,15 +57,17 @@ class Student(Method):
         """Take one of the matcher's sure answers as a lesson."""
         best, *others = sure["candidates"]
         reference = best["reference"] or 0
+        self._matched[reference] += 1
         self._lookalikes[reference] |= {
             each["reference"] or 0 for each in others if (each["score"] or 0) >= LOOKS_ALIKE
         }
         if len(self._lessons[reference]) < MOST_LESSONS:
             self._lessons[reference][scan] = sure
 
-    def learn(self, progress: Progress) -> None:
-        """Fit the head again, if there is anything new."""
-        taught = [pk for pk, lessons in self._lessons.items() if len(lessons) >= FEWEST_LESSONS]
+    def learn(self, progress: Progress, to_come: float) -> None:
+        """Fit the head again, if there is anything new. `to_come` is scans left per scan seen."""
+        fewest = max(FEWEST_LESSONS, WORTH_LEARNING / to_come)
+        taught = [pk for pk, scans in self._matched.items() if scans >= fewest]
         answers = {scan: sure for pk in taught for scan, sure in self._lessons[pk].items()}
         scans = Scan.objects.select_related("source").in_bulk(answers.keys() - self._learned.keys())
         needed = set(taught).union(*(self._lookalikes[pk] for pk in taught))

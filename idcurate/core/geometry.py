@@ -74,8 +74,17 @@ def reduced(picture: Decodable, least_side: float = GLANCE_SIDE) -> Pixels:
 def quick_view(picture: Decodable, quad: Quad, size: tuple[int, int]) -> Pixels:
     """As `straighten`, for a small `size`, from the pixels that `reduced` gives if they will do."""
     needed = max(wanted / seen for wanted, seen in zip(size, quad_size(quad), strict=True))
-    pixels = reduced(picture, max(GLANCE_SIDE, 0.85 * needed * max(picture.size)))
+    pixels = reduced(picture, max(GLANCE_SIDE, 0.7 * needed * max(picture.size)))
     corners = np.array(quad) * pixels.shape[1] / picture.size[0]
     # Flattening at twice the size keeps fine print from aliasing.
     large = flattened(pixels, corners, (2 * size[0], 2 * size[1]))
     return np.asarray(cv2.resize(large, size, interpolation=cv2.INTER_AREA))
+
+
+def corners_between(points: ArrayLike, directions: ArrayLike) -> NDArray[np.float32]:
+    """Where each of four sides, given by a point on it and its direction, meets the one before."""
+    (x, y), (dx, dy) = np.asarray(points).T, np.asarray(directions).T
+    before = [3, 0, 1, 2]
+    gap = (x[before] - x) * dy[before] - (y[before] - y) * dx[before]
+    along = gap / (dx * dy[before] - dy * dx[before] + 1e-12)
+    return np.column_stack([x + along * dx, y + along * dy]).astype(np.float32)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from classifier.autolabel import strategy
+from classifier.autolabel import strategy, student
 from classifier.models import ModelVersion
 from classifier.vision import specimens
 from idcurate.core.models import Role
@@ -31,6 +31,12 @@ def heap(catalog, dataset, tmp_path):
     return list(Scan.objects.order_by("pk"))
 
 
+def learn_after(monkeypatch, scans):
+    monkeypatch.setattr(strategy, "FIRST_WAVE", scans)
+    monkeypatch.setattr(strategy, "FEWEST_LEFT", 1)
+    monkeypatch.setattr(student, "WORTH_LEARNING", 0)
+
+
 def labels():
     return {
         scan.source.name.split("/")[-1]: scan.design and scan.design.code
@@ -42,7 +48,7 @@ def test_the_cnn_takes_over_from_the_matcher_and_is_thrown_away(
     catalog, store, tmp_path, monkeypatch
 ):
     backbone.copy_into(store)
-    monkeypatch.setattr(strategy, "FIRST_WAVE", 10)
+    learn_after(monkeypatch, 10)
     photos = {f"{d.code}_{n}.jpg": photo(d, n) for d in DESIGNS[:2] for n in range(1, 13)}
     files = {name: encode_jpeg(np.rot90(each.pixels, 2)) for name, each in photos.items()}
     files |= {f"other_{n}.jpg": photo_jpeg(UNLISTED, n) for n in (1, 2)}
@@ -64,8 +70,8 @@ def test_the_cnn_takes_over_from_the_matcher_and_is_thrown_away(
 
 
 def test_without_weights_the_matcher_goes_on_alone(heap, settings, tmp_path, monkeypatch):
-    monkeypatch.setattr(strategy, "FIRST_WAVE", 3)
-    monkeypatch.setattr("classifier.autolabel.student.FEWEST_LESSONS", 1)
+    learn_after(monkeypatch, 3)
+    monkeypatch.setattr(student, "FEWEST_LESSONS", 1)
     settings.CNN_WEIGHTS = str(tmp_path / "absent")
     [counts] = command("autolabel", "heap")
     assert (counts["by_matcher"], counts["by_cnn"], counts["unknown"]) == (4, 0, 2)

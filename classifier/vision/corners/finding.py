@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from classifier.vision.corners.snapping import snapped
 from classifier.vision.outline import in_order
 from classifier.vision.runtime import Runtime
-from idcurate.core.geometry import Decodable, Pixels, Quad, reduced, whole
+from idcurate.core.geometry import Decodable, Pixels, Quad, corners_between, reduced, whole
 
 Points = NDArray[np.float32]
 
 WEIGHTS = Path(__file__).with_name("network.onnx")
 # Change this with the weights or with anything below.
-VERSION = "area-1"
+VERSION = "area-2"
 SIDE, CELLS = 128, 32  # of the network's input and output
 LEAST_AREA, CROPPED = 0.008, 0.9  # shares of the picture
 LEAST_FILL = 0.75  # of its frame, for a patch to count as four-sided
@@ -68,9 +68,8 @@ def _frame_of(contour: NDArray[np.int32]) -> Points | None:
         along = points[(side_of == side) & is_clear & is_seen]
         if len(along) < 12:
             along = around[[side, (side + 1) % 4]]
-        dx, dy, x0, y0 = cv2.fitLine(along, cv2.DIST_HUBER, 1, 0.1, 0.01).ravel()
-        lines.append([dy, -dx, dx * y0 - dy * x0])
-    meetings = np.cross(np.roll(lines, 1, axis=0), lines)
-    frame = np.asarray(meetings[:, :2] / (meetings[:, 2:] + 1e-12), np.float32)
+        lines.append(cv2.fitLine(along, cv2.DIST_HUBER, 1, 0.1, 0.01).ravel())
+    directions, points_on = np.hsplit(np.array(lines), 2)
+    frame = corners_between(points_on, directions)
     is_sane = np.abs(frame - around).max() < SIDE / 2 and cv2.isContourConvex(frame)
     return frame if is_sane else np.asarray(around, np.float32)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from idcurate.core.geometry import Pixels, flattened, whole
+from idcurate.core.geometry import Pixels, corners_between, flattened, whole
 
 SIDE, REACH, PIECES = 128, 20, 16  # the flattened frame, how far a side may move, and its parts
 STRONG = 5.0  # the step in levels from which an edge is simply an edge
@@ -18,6 +18,7 @@ _PLACES = _ROWS * PIECES + np.arange(PIECES)
 _NEAR = np.exp(-(((_MOVES - REACH) / SPREAD) ** 2) / 4)
 _PRIOR = np.outer(_NEAR, _NEAR)
 _INNER = np.array(whole((SIDE, SIDE)), np.float32)
+_INWARDS = np.array([(0, 1), (-1, 0), (0, -1), (1, 0)])
 _RIM = REACH + 1
 
 
@@ -26,21 +27,19 @@ def snapped(pixels: Pixels, frame: NDArray[np.floating]) -> NDArray[np.float32]:
     outer = _INNER + np.sign(_INNER - SIDE / 2) * _RIM
     around = cv2.perspectiveTransform(outer[None], to_pixels)[0]
     view = flattened(pixels, around, (SIDE + 2 * _RIM,) * 2)
-    lines = []
-    for side in range(4):
-        start, end = _INNER[side], _INNER[(side + 1) % 4]
-        inwards = np.array([start[1] - end[1], end[0] - start[0]]) / SIDE
-        # Turned that way, the far sides lie one pixel further in.
-        moves = _best_moves(np.rot90(view, side)[: 2 * _RIM + 1, _RIM:-_RIM]) + (side in (1, 2))
-        lines.append(np.cross([*start + moves[0] * inwards, 1], [*end + moves[1] * inwards, 1]))
-    meetings = np.cross(np.roll(lines, 1, axis=0), lines)
-    corners = (meetings[:, :2] / meetings[:, 2:]).astype(np.float32)
+    # Averaging along each piece first wipes out print and texture, and keeps a straight edge.
+    across = cv2.resize(view[:, _RIM:-_RIM], (PIECES, len(view)), interpolation=cv2.INTER_AREA)
+    down = cv2.resize(view[_RIM:-_RIM], (len(view), PIECES), interpolation=cv2.INTER_AREA)
+    bands = (np.rot90(down if side % 2 else across, side)[: 2 * _RIM + 1] for side in range(4))
+    # Turned that way, the far sides lie one pixel further in.
+    moves = np.array([_best_moves(band) for band in bands]) + np.array([[0], [1], [1], [0]])
+    starts, ends = _INNER + moves[:, :1] * _INWARDS, _INNER[[1, 2, 3, 0]] + moves[:, 1:] * _INWARDS
+    corners = corners_between(starts, ends - starts)
     return np.asarray(cv2.perspectiveTransform(corners[None], to_pixels)[0] + 0.5, np.float32)
 
 
 def _best_moves(band: Pixels) -> NDArray[np.float64]:
-    """Averaging along each piece first wipes out print and texture, and keeps a straight edge."""
-    pieces = cv2.resize(band.astype(np.float32), (PIECES, len(band)), interpolation=cv2.INTER_AREA)
-    steps = np.abs(pieces[2:] - pieces[:-2]).max(axis=2)
-    support = (steps / (steps + STRONG)).ravel()[_PLACES].sum(axis=2) + 0.2
+    """Of a side's two ends, from the band across it, outside first."""
+    steps = cv2.absdiff(band[2:], band[:-2]).max(axis=2).astype(np.float32)
+    support = (steps / (steps + STRONG)).take(_PLACES) @ np.ones(PIECES, np.float32) + 0.2
     return np.array(np.unravel_index(np.argmax(support * _PRIOR), support.shape), float) - REACH
