@@ -3,8 +3,8 @@
     IDCURATE_HOME=NEW python -m benchmarks.audit_growth DATA SCANS [--fill-only]
 
 A hundred of DATA's scans (see benchmarks.curation_data) are copied row by row. Their suggestions,
-fingerprints and embeddings are made up, so this leaves out what is done once for each picture. Of
-the labels 5% are wrong, and of the scans 0.5% are duplicates, which are compared on real pictures.
+fingerprints and embeddings are made up, so this leaves out all that is done on pixels: once for
+each scan and likely pair. Of the labels 5% are wrong, and 0.5% of the scans are copies.
 """
 
 import argparse
@@ -25,7 +25,7 @@ home.set_up()
 from django.db import connection, transaction  # noqa: E402
 from django.db.models import Model, OuterRef, Subquery  # noqa: E402
 
-from classifier.findings import auditing, staleness  # noqa: E402
+from classifier.findings import auditing, linking, staleness  # noqa: E402
 from classifier.models.findings import Profile  # noqa: E402
 from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH  # noqa: E402
 from idcurate.core.inputs import Batch  # noqa: E402
@@ -104,6 +104,11 @@ class MadeUpEmbedder:
         return (look + own / 2)[None]
 
 
+def made_up_relation(search: Any, one: int, other: int) -> str | None:
+    photos = search._heap.photos
+    return "duplicate" if (photos[one] == photos[other]).all() else None
+
+
 class Steps(Progress):
     def __init__(self) -> None:
         self.seconds: dict[str, float] = {}
@@ -128,6 +133,7 @@ def main() -> None:
     dataset, steps = Dataset.objects.get(), Steps()
     with (
         patch.object(auditing, "suggest"),
+        patch.object(linking._Search, "_relate", made_up_relation),
         patch("classifier.findings.embedded.prepare_backbone"),
         patch("classifier.findings.embedded.Embedder", MadeUpEmbedder),
     ):

@@ -36,7 +36,8 @@ class FindingKindSerializer(serializers.Serializer[None]):
     kind = serializers.ChoiceField(list(KINDS))
 
 
-class FindingQueueSerializer(FindingKindSerializer):
+class FindingQueueSerializer(serializers.Serializer[None]):
+    kind = serializers.CharField()
     title = serializers.CharField()
     open = serializers.IntegerField()
     fixing = serializers.CharField(help_text="What its fix does; empty where it has none")
@@ -56,9 +57,10 @@ class OutcomeSerializer(serializers.Serializer[None]):
     keep = serializers.IntegerField(default=None, allow_null=True, help_text="Default: the first")
 
 
-class FindingSerializer(FindingKindSerializer):
+class FindingSerializer(serializers.Serializer[None]):
     id = serializers.IntegerField()
-    state = serializers.ChoiceField(Finding.State.values)
+    kind = serializers.CharField()
+    state = serializers.CharField()
     reason = serializers.CharField()
     size = serializers.IntegerField()
     scans = BriefScanSerializer(many=True, help_text=f"The first {MOST_SCANS_SHOWN}")

@@ -56,7 +56,7 @@ class NamingSerializer(serializers.Serializer[None]):
     label = serializers.CharField(max_length=500)  # type: ignore[assignment]
     new = serializers.BooleanField(source="is_new", help_text="False: the design exists")
     title = serializers.CharField(default="", allow_blank=True, max_length=500)
-    side = serializers.ChoiceField(Side.values, default="", allow_blank=True)
+    side = serializers.ChoiceField(Side.choices, default="", allow_blank=True)
 
 
 PAGE = page_of(

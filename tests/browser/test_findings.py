@@ -7,6 +7,7 @@ from tests.findings.support import changed, jpeg
 from tests.support import DESIGNS, UNLISTED, write_files
 
 A, B = DESIGNS[:2]
+A_JOB = 600_000  # jobs get only idle processor time, and a busy machine has little
 
 
 def look(page, tmp_path, name):
@@ -33,7 +34,7 @@ def test_findings_are_fixed_by_key_and_a_new_design_is_named(page, heap, tmp_pat
     page.goto("/datasets/heap/findings/")
     expect(page.get_by_text("Not audited yet")).to_be_visible()
     page.get_by_role("button", name="Run an audit").click()
-    expect(page.locator("#title")).to_have_text("Likely wrong labels: 1 of 1")
+    expect(page.locator("#title")).to_have_text("Likely wrong labels: 1 of 1", timeout=A_JOB)
     look(page, tmp_path, "wrong")
     for key, left in [("Enter", ""), ("z", ": 1 of 1"), ("Enter", "")]:
         page.keyboard.press(key)
@@ -51,13 +52,13 @@ def test_findings_are_fixed_by_key_and_a_new_design_is_named(page, heap, tmp_pat
     page.get_by_role("link", name="New designs").click()
     expect(page.get_by_text("5 scans of no known design")).to_be_visible()
     page.get_by_role("button", name="Look for new designs").click()
-    page.get_by_label("Design", exact=True).fill(A.code)
+    page.get_by_label("Design", exact=True).fill(A.code, timeout=A_JOB)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Assign the group to it instead.")).to_be_visible()
     look(page, tmp_path, "group")
     page.get_by_label("Design", exact=True).fill("<b>staff card")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="<b>staff card: 5 scans")).to_be_visible()
-    expect(page.locator("#discovery-job")).to_contain_text("suggested: 5")
+    expect(page.locator("#discovery-job")).to_contain_text("suggested: 5", timeout=A_JOB)
     page.get_by_role("link", name="Confirm its scans in the grid").click()
     expect(page.locator("main img[src*='/scans/']")).to_have_count(4)
