@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from scipy.cluster.hierarchy import DisjointSet
 
 from idcurate.core.parallel import batched
@@ -18,7 +18,9 @@ def make_pile(dataset: Dataset, title: str, scans: Iterable[int]) -> Pile:
 
 def links(dataset: Dataset) -> QuerySet[Link]:
     """Without those to a scan that has moved to another dataset."""
-    return Link.objects.filter(earlier__dataset=dataset, later__dataset=dataset)
+    # As a second join, SQLite without statistics would try every pair of the dataset's scans.
+    is_here = Exists(dataset.scans.filter(pk=OuterRef("earlier")))
+    return Link.objects.filter(is_here, later__dataset=dataset)
 
 
 def kin(dataset: Dataset) -> dict[int, int]:

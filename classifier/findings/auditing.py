@@ -14,6 +14,7 @@ from classifier.suggesting import suggest
 from idcurate.core import files
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
+from idcurate.core.sqlite.planner import analyze_grown_tables
 from labeler.models import Dataset, Scan
 from prado.catalog import references_for
 
@@ -28,6 +29,7 @@ def audit(progress: Progress, dataset: Dataset) -> None:
     inspection = Inspection(progress, dataset)
     with files.exclusively(f"audit-{dataset.pk}"):
         suggest(progress, dataset)
+        analyze_grown_tables()  # a command has no server that would
         if not references_for(dataset.pk).exists():
             inspection.leave_out("There are no references, so the matcher checked no label.")
         Profile.objects.filter(scan__dataset=dataset, length=None).delete()  # it may be back

@@ -84,3 +84,7 @@ def test_idle_workers_link_a_large_import_once(catalog, dataset, tmp_path, monke
         ahead.start_linking()
         run_jobs()
     assert Job.objects.get(kind="link_scans").result == {"links": 1}
+
+
+def test_listing_links_never_walks_the_scans_twice(dataset):
+    assert groups.links(dataset).explain().count("(dataset_id=?)") <= 1
