@@ -82,7 +82,8 @@ class CnnLearner(NetworkLearner):
         head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
 
         def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
-            return head.probabilities(embedder.of_scan(question.picture, quad, question.cache))[0]
+            embedding = embedder.of_scan(question.picture, quad, question.cache)
+            return head.probabilities(embedding).ravel()
 
         return outputs
 

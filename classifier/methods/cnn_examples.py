@@ -14,6 +14,7 @@ from prado.models import Reference
 
 # A design's id and a side.
 Class = tuple[int, str]
+NO_ROWS: Embeddings = np.empty((0, 0), np.float16)
 
 
 class Sample(NamedTuple):
@@ -49,7 +50,7 @@ def stacked(samples: list[Sample], classes: list[Class]) -> cnn.Examples:
     samples = [sample for sample in samples if sample.kind in outputs]
     rows = [len(sample.embeddings) for sample in samples]
     return cnn.Examples(
-        embeddings=np.vstack([sample.embeddings for sample in samples] or [np.empty((0, 0))]),
+        embeddings=np.vstack([sample.embeddings for sample in samples] or [NO_ROWS]),
         classes=np.array([outputs[sample.kind] for sample in samples], int).repeat(rows),
         made_up=np.array([isinstance(s.source, Reference) for s in samples], bool).repeat(rows),
     )

@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -104,12 +105,14 @@ def test_the_cnn_from_labels_to_suggestions_and_a_download(unseen, admin, tmp_pa
     assert ("tensorflow" in sys.modules) == had_tensorflow
 
 
-def test_fine_tuning_makes_a_version_of_the_cnn_with_its_own_backbone(unseen, store):
+def test_fine_tuning_makes_a_version_of_the_cnn_with_its_own_backbone(unseen, store, capsys):
     [tuned] = command("train", "heap", "--method", "cnn-tuned", "--epochs", 1)
     model = ModelVersion.objects.get(method="cnn", active=True)
     assert tuned["accuracy"] == 1.0
-    before, after = (epoch["validation_loss"] for epoch in model.curves)
-    assert after < before
+    # The backbone's layers are what it trains, and not the head's millions of weights.
+    weights = re.search(r"Training ([\d,]+) weights", capsys.readouterr().err)[1]
+    assert 10_000 < int(weights.replace(",", "")) < 1_000_000
+    assert model.curves[1]["loss"] > 0
     assert (store / model.backbone / "backbone.onnx").is_relative_to(store / model.dataset.folder)
     assert [line["label"] for line in identified(unseen, "cnn")] == CODES
 

@@ -59,7 +59,9 @@ def train(
     state = [*model.variables, *plan.optimizer.variables]
     history, best = _restore(checkpoint, state) if checkpoint.exists() else ([], [])
     device = "GPU" if tf.config.list_physical_devices("GPU") else "CPU"
-    progress.log(f"Training on {len(training.classes):,} examples, on the {device}.")
+    weights = sum(math.prod(each.shape) for each in model.trainable_weights)
+    examples = len(training.classes)
+    progress.log(f"Training {weights:,} weights on {examples:,} examples, on the {device}.")
     if history:
         progress.log(f"Resuming after epoch {len(history) - 1}.")
         progress.plot(history)

@@ -51,7 +51,6 @@ def fit(
     keras.utils.set_random_seed(seed)
     training, validation = Pictures.both_in(Path(folder))
     model = build(training.shape.tolist(), class_count)
-    progress.log(f"The network has {model.count_params():,} parameters.")
     optimizer = keras.optimizers.Adam(LEARNING_RATE)
     loss = keras.losses.SparseCategoricalCrossentropy()
     plan = Plan(optimizer, loss, BATCH, epochs or MAX_EPOCHS, PATIENCE, seed)
