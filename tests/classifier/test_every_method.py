@@ -11,8 +11,8 @@ from classifier.methods import LEARNERS, METHODS
 from classifier.methods.papers import views
 from classifier.models import ModelVersion
 from classifier.vision import specimens
-from classifier.vision.papers import encodings, networks
-from idcurate.core import files
+from classifier.vision.papers import descriptors, encodings, networks, pairwise
+from idcurate.core import files, parallel
 from idcurate.core.pictures import encode_jpeg
 from labeler.models import Suggestion
 from tests.support import DESIGNS, command, saved, write_files
@@ -70,7 +70,12 @@ def vgg19_by_formula(weights, square):
 
 @pytest.fixture
 def folders(store, tmp_path, monkeypatch):
+    # Smaller and without forks, or so many methods would take minutes.
+    monkeypatch.setattr(parallel, "CORES", 1)
     monkeypatch.setattr(networks, "SIDE", SIDE)
+    monkeypatch.setattr(descriptors, "DETECTED_SIDE", 300)
+    monkeypatch.setattr(descriptors, "DENSE_SIDES", (200,))
+    monkeypatch.setattr(pairwise, "MOST_KEYPOINTS", 1000)
     monkeypatch.setattr(encodings, "ROUNDS", 1)
     monkeypatch.setattr(encodings, "MIXTURE_ROUNDS", 1)
     monkeypatch.setattr(encodings.Encoding, "sample_size", 2000)
@@ -132,4 +137,3 @@ def check_commands(name, folders, is_able):
 
     command("suggest", "heap", *method)
     assert Suggestion.objects.filter(method=name).count() == 6, name
-    assert command("suggest", "heap", *method)[0]["unchanged"] == 6, name

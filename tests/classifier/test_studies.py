@@ -14,8 +14,8 @@ from classifier.models.studies import Study
 from classifier.studies import aberrations, bench, comparing
 from classifier.studies.folds import Case, k_folds, thinned
 from classifier.vision import specimens
-from classifier.vision.papers import encodings
-from idcurate.core import files, hooks
+from classifier.vision.papers import descriptors, encodings
+from idcurate.core import files, hooks, parallel
 from idcurate.core.geometry import whole
 from idcurate.core.models import Job, Role
 from idcurate.core.pictures import encode_jpeg
@@ -41,6 +41,8 @@ def heap(catalog, dataset, tmp_path, monkeypatch):
     """Four holders of each of two designs."""
     monkeypatch.setattr(encodings.Encoding, "sample_size", 2000)
     monkeypatch.setattr(learning, "MADE_UP_PHOTOS", 0)
+    monkeypatch.setattr(descriptors, "DETECTED_SIDE", 300)
+    monkeypatch.setattr(parallel, "CORES", 1)
     scans = {f"{DESIGNS[n % 2].code}/{n}.jpg": flat(DESIGNS[n % 2], n + 1) for n in range(8)}
     add_scans(tmp_path / "heap", scans)
     return list(dataset.scans.order_by("pk"))
@@ -80,20 +82,15 @@ def test_folds_test_each_scan_once_and_never_part_a_group(scans, count):
 
 
 def test_linked_scans_share_a_fold_and_descriptors_are_extracted_once(
-    heap, trainings, monkeypatch, store, tmp_path
+    heap, trainings, monkeypatch, store
 ):
     def link(progress, dataset_id):
         Link.objects.create(earlier=heap[0], later=heap[1], kind=Link.Kind.DUPLICATE)
 
     def noted(name, version, compute):
-        def note():
-            with (tmp_path / "extracted").open("a") as file:  # from forked processes too
-                print(name, file=file)
-            return compute()
+        return cached(name, version, lambda: extracted.update([name]) or compute())
 
-        return cached(name, version, note)
-
-    cached = files.cached
+    cached, extracted = files.cached, Counter()
     monkeypatch.setattr(hooks, "before_snapshot", [link])
     monkeypatch.setattr(subjects.files, "cached", noted)
     lines = command(
@@ -103,7 +100,6 @@ def test_linked_scans_share_a_fold_and_descriptors_are_extracted_once(
     assert len(trainings) == 4
     assert trainings[0] ^ trainings[1] == {scan.pk for scan in heap}
     assert all((heap[0].pk in each) == (heap[1].pk in each) for each in trainings)
-    extracted = Counter((tmp_path / "extracted").read_text().split())
     assert [extracted[f"{scan.stored.cache}.detected_sift"] for scan in heap] == [1] * 8
     assert not list(store.rglob("model.npz"))
     assert not Suggestion.objects.exists()
