@@ -11,7 +11,7 @@ from classifier.methods import LEARNERS, METHODS
 from classifier.methods.papers import views
 from classifier.models import ModelVersion
 from classifier.vision import specimens
-from classifier.vision.papers import descriptors, encodings, networks, pairwise
+from classifier.vision.papers import descriptors, encodings, networks
 from idcurate.core import files, parallel
 from idcurate.core.pictures import encode_jpeg
 from labeler.models import Suggestion
@@ -75,7 +75,6 @@ def folders(store, tmp_path, monkeypatch):
     monkeypatch.setattr(networks, "SIDE", SIDE)
     monkeypatch.setattr(descriptors, "DETECTED_SIDE", 300)
     monkeypatch.setattr(descriptors, "DENSE_SIDES", (200,))
-    monkeypatch.setattr(pairwise, "MOST_KEYPOINTS", 1000)
     monkeypatch.setattr(encodings, "ROUNDS", 1)
     monkeypatch.setattr(encodings, "MIXTURE_ROUNDS", 1)
     monkeypatch.setattr(encodings.Encoding, "sample_size", 2000)
@@ -94,7 +93,7 @@ def folders(store, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kin", sorted({kin_of(name) for name in METHODS}))
-def test_every_registered_method(kin, folders, settings):
+def test_every_registered_method(kin, folders, settings, subtests):
     names = sorted(name for name in METHODS if kin_of(name) == kin)
     if kin == "vgg19":
         settings.PAPER_WEIGHTS = str(folders)
@@ -105,11 +104,12 @@ def test_every_registered_method(kin, folders, settings):
     evaluated = command("evaluate", "heap", "--test-on", "unseen", "--method", ",".join(names))
     assert not ModelVersion.objects.exists()
     for name, line in zip(names, evaluated, strict=True):
-        assert line["method"] == name
-        assert all(0 <= line[key] <= 1 for key in ("accuracy", "class_accuracy", "map")), name
-        assert line["ms_per_scan"] > 0, name
-        assert name not in able or line["top1"] == 1, name
-        check_commands(name, folders, name in able)
+        with subtests.test(name):
+            assert line["method"] == name
+            assert all(0 <= line[key] <= 1 for key in ("accuracy", "class_accuracy", "map"))
+            assert line["ms_per_scan"] > 0
+            assert name not in able or line["top1"] == 1
+            check_commands(name, folders, name in able)
 
     if kin == "vgg19":
         square = np.random.default_rng(1).integers(0, 256, (SIDE, SIDE, 3), np.uint8)
@@ -123,17 +123,17 @@ def check_commands(name, folders, is_able):
     method = ("--method", name)
     if name in LEARNERS:
         assert "Train" in command("suggest", "heap", *method, status=3)
-        assert command("train", "heap", *method, "--epochs", 2)[0]["active"], name
+        assert command("train", "heap", *method, "--epochs", 2)[0]["active"]
 
     pictures = (folders / "unseen", folders / "blank.png")
     *lines, blank = command("identify", *pictures, "--dataset", "heap", *method, "--top", 2)
     for line in lines:
         shares = [each["probability"] for each in line["candidates"]]
-        assert shares == sorted(shares, reverse=True), name
-        assert all(0 <= share <= 1 for share in shares), name
-        assert line["quad"] is None or np.shape(line["quad"]) == (4, 2), name
-        assert not is_able or line["candidates"][0]["label"] in line["file"], name
-    assert blank["label"] in (None, *CODES), name
+        assert shares == sorted(shares, reverse=True)
+        assert all(0 <= share <= 1 for share in shares)
+        assert line["quad"] is None or np.shape(line["quad"]) == (4, 2)
+        assert not is_able or line["candidates"][0]["label"] in line["file"]
+    assert blank["label"] in (None, *CODES)
 
     command("suggest", "heap", *method)
-    assert Suggestion.objects.filter(method=name).count() == 6, name
+    assert Suggestion.objects.filter(method=name).count() == 6
