@@ -49,7 +49,7 @@ export function curves(epochs) {
       style,
       points: epochs.filter((each) => field in each).map((each) => [each.epoch, each[field], `Epoch ${each.epoch}: ${text(each[field])}`]),
     }));
-  const highest = +(1.06 * Math.max(1e-4, ...values("loss"))).toPrecision(2);
+  const highest = +(1.06 * Math.max(0.01, ...values("loss"))).toPrecision(2);
   const lowest = Math.min(0.9, Math.floor(10 * Math.min(...values("accuracy"))) / 10);
   return [
     plot("Loss", across, { ticks: [0, highest / 2, highest], text: short }, series("loss", (loss) => loss.toFixed(4))),

@@ -7,7 +7,6 @@ import re
 import subprocess
 import sys
 import zipfile
-from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,6 @@ from PIL import Image
 from classifier.methods import LEARNERS
 from classifier.models import ModelVersion
 from classifier.versions.training import train
-from idcurate.core import jobs
 from idcurate.core.models import Job
 from idcurate.core.pictures import Picture
 from idcurate.core.progress import Progress
@@ -34,12 +32,6 @@ by_keras = keras.saving.load_model("model.keras")(crops)
 assert "classifier" not in sys.modules
 numpy.save("answers.npy", [by_onnx, by_keras])
 """
-
-
-@pytest.fixture(autouse=True)
-def no_heartbeat(monkeypatch):
-    """Its thread would wait for the test's transaction."""
-    monkeypatch.setattr(jobs, "HEARTBEAT", timedelta(hours=1))
 
 
 @pytest.fixture
