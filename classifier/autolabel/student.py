@@ -90,8 +90,8 @@ class Student(Method):
             return answer
         matched = matcher.answer(question)
         quad = None if matched["known"] else question.corners or matched["quad"]
-        if network and quad and self._is_sure(answer := network(question, quad)):
-            return answer
+        if network and quad and self._is_sure(late := network(question, quad)):
+            return late
         return {"candidates": [], "known": False, "twins": False, "quad": None}
 
     def _is_sure(self, answer: Answer) -> bool:
@@ -110,7 +110,7 @@ class Student(Method):
 
         def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
             embedding = embedder.of_scan(question.picture, quad, question.cache)
-            return head.probabilities(embedding)[0]
+            return np.asarray(head.probabilities(embedding)[0])
 
         return NetworkJudge(outputs, classes)
 

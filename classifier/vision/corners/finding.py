@@ -49,7 +49,7 @@ def _frames_in(view: Pixels) -> list[Points]:
     return [(frame + 0.5) / len(view) for frame in frames if frame is not None]
 
 
-def _frame_of(contour: NDArray[np.int32]) -> Points | None:
+def _frame_of(contour: cv2.typing.MatLike) -> Points | None:
     hull = cv2.convexHull(contour).astype(np.float32)
     if len(hull) < 4:
         return None

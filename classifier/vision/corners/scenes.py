@@ -124,8 +124,8 @@ PLACING_WEIGHTS = [56, 30, 5, 4, 5]
 
 
 def _homography(source: object, target: object) -> Points:
-    corners = (np.array(quad, np.float32) for quad in (source, target))
-    return np.asarray(cv2.getPerspectiveTransform(*corners), np.float64)
+    before, after = (np.array(quad, np.float32) for quad in (source, target))
+    return np.asarray(cv2.getPerspectiveTransform(before, after), np.float64)
 
 
 def _any_colour(rng: Random) -> Colour:
@@ -198,7 +198,7 @@ def _shred(rng: Random, ground: Pixels, face: Pixels) -> None:
     points = array_stream(rng).normal(0.5, 0.16, (4, 2)) * (width, height)
     drawing.fill(mask, drawing.smooth(points), drawing.WHITE)
     move = cv2.getRotationMatrix2D((width / 2, height / 2), rng.uniform(0, 360), 1)
-    move[:, 2] += [rng.uniform(-width / 2, side - width / 2) for side in GROUND]
+    move[:, 2] += np.array([rng.uniform(-width / 2, side - width / 2) for side in GROUND])
     scenery.lay(ground, (_recoloured(rng, face, 0.4), mask), np.vstack([move, (0, 0, 1)]), 1)
 
 

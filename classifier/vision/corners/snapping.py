@@ -32,14 +32,16 @@ def snapped(pixels: Pixels, frame: NDArray[np.floating]) -> NDArray[np.float32]:
     down = cv2.resize(view[_RIM:-_RIM], (len(view), PIECES), interpolation=cv2.INTER_AREA)
     bands = (np.rot90(down if side % 2 else across, side)[: 2 * _RIM + 1] for side in range(4))
     # Turned that way, the far sides lie one pixel further in.
-    moves = np.array([_best_moves(band) for band in bands]) + np.array([[0], [1], [1], [0]])
+    moves = np.array([_best_moves(np.asarray(band, np.uint8)) for band in bands]) + np.array(
+        [[0], [1], [1], [0]]
+    )
     starts, ends = _INNER + moves[:, :1] * _INWARDS, _INNER[[1, 2, 3, 0]] + moves[:, 1:] * _INWARDS
     corners = corners_between(starts, ends - starts)
     return np.asarray(cv2.perspectiveTransform(corners[None], to_pixels)[0] + 0.5, np.float32)
 
 
-def _best_moves(band: Pixels) -> NDArray[np.float64]:
+def _best_moves(band: Pixels) -> NDArray[np.int64]:
     """Of a side's two ends, from the band across it, outside first."""
     steps = cv2.absdiff(band[2:], band[:-2]).max(axis=2).astype(np.float32)
     support = (steps / (steps + STRONG)).take(_PLACES) @ np.ones(PIECES, np.float32) + 0.2
-    return np.array(np.unravel_index(np.argmax(support * _PRIOR), support.shape), float) - REACH
+    return np.asarray(np.subtract(divmod(int(np.argmax(support * _PRIOR)), len(_MOVES)), REACH))
