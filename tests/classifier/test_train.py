@@ -133,7 +133,8 @@ def test_the_thesis_network_resumes_answers_and_shows_its_layers(
 
     address = f"/api/v1/models/{job.result['model']}/scans/{Scan.objects.last().pk}/"
     answer = admin.get(address).json()
-    assert (answer["candidates"], answer["layers"]) == (lines[-1]["candidates"], None)
+    assert answer["probability"] == pytest.approx(lines[-1]["probability"], abs=0.005)
+    assert answer["layers"] is None
     admin.post(address)
     run_jobs()
     layers = admin.get(address).json()["layers"]
