@@ -37,20 +37,32 @@ def probe(model: keras.Model, crop: Pixels, outputs: list[int]) -> Insight:
         if isinstance(layer, layers.UnitNormalization):
             layer.call = _by_a_fixed_length
         layer.call = _noting(seen, layer, layer.call)
-    with tf.GradientTape() as tape:
-        batch = tf.constant(crop[None], tf.float32)
-        tape.watch(batch)
-        model(batch, training=False)
-        score = ops.max(ops.take(seen[scoring][0], outputs))
+    batch = tf.constant(crop[None], tf.float32)
+    model(batch, training=False)
     maps = {
         layer: output
         for layer, output in seen.items()
         if len(output.shape) == 4 and not isinstance(layer, WITHOUT_FILTERS)
     }
-    last = [output for layer, output in maps.items() if layer.weights][-1]
-    heat = np.maximum((tape.gradient(score, last) * last)[0].numpy().sum(axis=-1), 0)
+    last = [layer for layer in maps if layer.weights][-1]
+    seen.clear()
+    # Only what follows that layer is taped: on a CPU, grouped convolutions have no gradient here.
+    with tf.GradientTape(watch_accessed_variables=False) as tape:
+        last.call = _watching(tape, last.call)
+        model(batch, training=False)
+        score = ops.max(ops.take(seen[scoring][0], outputs))
+    heat = np.maximum((tape.gradient(score, seen[last]) * seen[last])[0].numpy().sum(axis=-1), 0)
     activations = {layer.name: stretched(output[0].numpy()) for layer, output in maps.items()}
     return Insight(crop, heat / (heat.max() or 1), activations)
+
+
+def _watching(tape: tf.GradientTape, call: Callable[..., Any]) -> Any:
+    def watched(*arguments: Any, **options: Any) -> Any:
+        output = call(*arguments, **options)
+        tape.watch(output)
+        return output
+
+    return watched
 
 
 def _layers_of(model: keras.Model) -> Iterator[keras.Layer]:
