@@ -10,8 +10,9 @@ from labeler.datasets import JOBS
 from labeler.models import Dataset, Membership
 
 
-class MembershipInline(admin.TabularInline[Membership, Dataset]):
+class MembershipInline(admin.StackedInline[Membership, Dataset]):
     model = Membership
+    fields = [("user", "role")]  # stacked, because a table's controls have no labels
     extra = 1
 
     def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:

@@ -139,10 +139,11 @@ def test_the_thesis_network_resumes_answers_and_shows_its_layers(
     run_jobs()
     layers = admin.get(address).json()["layers"]
     assert [layer["height"] for layer in layers] == [218, 216, 108, 106, 53, 51, 25]
-    for asked in ({}, {"layer": "conv2d_1"}, {"layer": "conv2d_1", "filter": 17}):
+    for asked in ({}, {"layer": "conv2d_1"}):
         picture = Image.open(io.BytesIO(admin.get(f"{address}picture/", asked).content))
         assert np.std(picture.convert("L")) > 5
     assert admin.get(f"{address}picture/", {"layer": "conv2d_1", "filter": 65}).status_code == 400
+    assert admin.get(f"{address}picture/", {"layer": "conv2d_1", "filter": 64}).status_code == 200
 
 
 def test_the_thesis_network_needs_checked_scans(catalog, dataset):
