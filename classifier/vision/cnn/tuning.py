@@ -36,8 +36,8 @@ def fit(
     backbone = keras.saving.load_model(Path(folder, "pretrained.keras"))
     classifier = network.build_classifier(backbone, head)
     model = keras.Model(classifier.input, scoring_layer(classifier).output)
-    model.trainable = False
-    backbone.trainable = True
+    for layer in model.layers:
+        layer.trainable = layer is backbone
     for layer in backbone._flatten_layers():
         # Statistics from batches this small would undo the pretrained ones.
         if isinstance(layer, layers.BatchNormalization):
