@@ -116,7 +116,7 @@ def test_every_registered_method(kin, folders, settings, subtests):
         folder = files.local_path(ModelVersion.objects.first().backbone)
         found = networks.Network("vgg19", folder).features([square])
         for layer, expected in vgg19_by_formula(weights, square).items():
-            assert found[layer][0] == pytest.approx(expected, abs=expected.max() / 1000)
+            assert found[layer][0] == pytest.approx(expected, abs=float(expected.max()) / 1000)
 
 
 def check_commands(name, folders, is_able):
