@@ -66,7 +66,8 @@ def _confusion(row: Row) -> Section:
         if right != said:
             trouble.update({right: count, said: count})
     shown = sorted(sorted(sizes, key=lambda code: -trouble[code])[:MATRIX_DESIGNS])
-    columns = {None: len(shown) + 1, **{code: number for number, code in enumerate(shown)}}
+    columns: dict[str | None, int] = {code: number for number, code in enumerate(shown)}
+    columns[None] = len(shown) + 1
     counts = Counter[tuple[str, int]]()
     for right, said, count in row["confusion"]:
         counts[right, columns.get(said, len(shown))] += count

@@ -6,6 +6,7 @@ scikit-learn, which takes a second.
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -117,6 +118,6 @@ def grouped_interval(measure: Weighted, groups: Classes, seed: int = 0) -> Inter
     return min(float(low), least[0], value), max(float(high), least[1], value)
 
 
-def _mean_ratio(per_class: Weights, rows: NDArray[np.intp], weights: Weights) -> float:
+def _mean_ratio(per_class: NDArray[Any], rows: NDArray[np.intp], weights: Weights) -> float:
     sizes = np.bincount(rows, weights)
     return float(np.mean(per_class[sizes > 0] / sizes[sizes > 0]))

@@ -32,7 +32,9 @@ class Look(NamedTuple):
 def spoiled(reference: Pixels, fault: str, strength: float, seed: int) -> Photo:
     """On a plain ground, as on a scanner, so that it has edges and room to bend."""
     height, width = reference.shape[:2]
-    pixels = cv2.copyMakeBorder(reference, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=BACKGROUND)
+    pixels = cv2.copyMakeBorder(
+        reference, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT, value=BACKGROUND
+    )
     photo = Photo(np.asarray(pixels), (np.array(whole((width, height))) + MARGIN).tolist())
     return photo if fault == NO_FAULT else FAULTS[fault](photo, seed, strength=strength)
 
@@ -56,4 +58,4 @@ def _spread(points: Array, quad: Quad) -> float:
         return 0.0
     corners, grid = (np.array(each, np.float32) for each in (quad, whole((GRID, GRID))))
     cells = cv2.perspectiveTransform(points[None], cv2.getPerspectiveTransform(corners, grid))[0]
-    return float(np.mean(np.histogram2d(*cells.T, GRID, [(0, GRID)] * 2)[0] > 0))
+    return float(np.mean(np.histogram2d(cells[:, 0], cells[:, 1], GRID, [(0, GRID)] * 2)[0] > 0))

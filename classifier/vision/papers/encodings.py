@@ -55,7 +55,7 @@ class Encoding(ABC):
             REDUCED, self.words, niter=ROUNDS, seed=seed % 2**31, min_points_per_centroid=1
         )
         kmeans.train(points)
-        return {"words": kmeans.centroids}
+        return {"words": np.asarray(kmeans.centroids)}
 
 
 class BagOfWords(Encoding):

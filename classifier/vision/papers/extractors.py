@@ -36,7 +36,7 @@ def _from_opencv(name: str, kind: type) -> Extractor:
             if min(gray.shape) >= SMALLEST_SIDE
             else ((), None)
         )
-        if not found:
+        if descriptors is None or not found:
             return Features(_places(()), np.empty((0, detector().descriptorSize()), kind))
         order = np.argsort([-each.response for each in found], kind="stable")
         return Features(_places(found)[order], descriptors[order].astype(kind))
