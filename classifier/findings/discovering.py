@@ -19,8 +19,10 @@ from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import encode_jpeg
 from idcurate.core.progress import Progress
+from idcurate.core.sqlite.planner import analyze_grown_tables
 from labeler import groups
 from labeler.models import Dataset, Scan
+from prado.catalog import references_for
 
 
 def discover_job(progress: Progress, dataset_id: int, k: int | None) -> dict[str, int]:
@@ -33,7 +35,9 @@ def discover(progress: Progress, dataset: Dataset, k: int | None = None) -> list
     if k is not None and not 1 <= k <= MOST_K:
         raise UsageError(f"k must be from 1 to {MOST_K:,}.")
     with files.exclusively(f"discover-{dataset.pk}"):
-        suggest(progress, dataset)
+        if references_for(dataset.pk).exists():  # else all are unknown, without asking
+            suggest(progress, dataset)
+        analyze_grown_tables()
         linking.link(progress, dataset, unknown(dataset))
         scans, samples = _samples(progress, dataset)
         found = _by_k_means(progress, scans, samples, k) if k else grouping.group(samples, progress)

@@ -11,6 +11,7 @@ from classifier.findings.staleness import BASIS, UNMEASURED
 from classifier.methods import matcher
 from classifier.methods.base import Method, Question
 from classifier.models.findings import Profile
+from classifier.vision.corners.finding import find_corners
 from classifier.vision.curation.fingerprints import document_print, photo_print
 from classifier.vision.curation.flaws import measure
 from classifier.vision.curation.shots import Shot
@@ -63,9 +64,12 @@ def _loaded(ids: list[int]) -> Iterator[list[tuple[Scan, str]]]:
 def _profile(scan: Scan, basis: str, framer: Method | None) -> Profile:
     stored, quad = scan.stored, scan.quad
     try:
-        if framer and not (quad or scan.unframed) and scan.width >= SMALLEST_FRAMED:
-            quad = framer.answer(Question(stored.picture, cache=stored.cache))["quad"]
-        shot = Shot(stored.picture(), quad)
+        picture = stored.picture()
+        if not (quad or scan.marked_unframed) and scan.width >= SMALLEST_FRAMED:
+            if framer and not scan.suggested_by:
+                quad = framer.answer(Question(lambda: picture, cache=stored.cache))["quad"]
+            quad = quad or next(iter(find_corners(picture)), None)
+        shot = Shot(picture, quad)
     except (BadFileError, FileNotFoundError):
         return Profile(scan_id=scan.pk, basis=basis)
     prints = photo_print(shot).tobytes() + document_print(shot).tobytes()

@@ -27,11 +27,10 @@ async function load(wanted) {
     ),
   );
   if (offset >= queue.open) offset = 0;
-  const { results } = await get(`${api}findings/?kind=${queue.kind}&offset=${offset}&limit=2`);
+  const { results } = await get(`${api}findings/?kind=${queue.kind}&offset=${offset}&limit=1`);
   finding = wanted ?? results[0];
   kept = finding?.scans[0].id;
   draw();
-  for (const scan of results[1]?.scans ?? []) new Image().src = picture(scan);
   return audit;
 }
 
@@ -45,7 +44,7 @@ function scanTile(scan, place) {
   if (!queue.keeps_one) return tile("div", {}, picture(scan), heading(label), fileName(scan));
   const key = place < 9 ? `${place + 1}. ` : "";
   const attributes = { "aria-pressed": scan.id === kept, click: () => keep(place) };
-  return tile("button", attributes, picture(scan), heading(key + (scan.id === kept ? "Keep: " : "") + label), fileName(scan));
+  return tile("button", attributes, picture(scan), heading(key + label), fileName(scan));
 }
 
 function designTile(design, role, attributes = {}) {
@@ -76,7 +75,7 @@ function draw() {
 function keep(place) {
   if (!queue.keeps_one || !finding?.scans[place]) return;
   kept = finding.scans[place].id;
-  draw();
+  for (const [at, node] of [...byId("evidence").children].entries()) node.setAttribute("aria-pressed", at === place);
 }
 
 async function settle(state) {

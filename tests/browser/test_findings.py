@@ -43,7 +43,7 @@ def test_findings_are_fixed_by_key_and_a_new_design_is_named(page, heap, tmp_pat
     page.get_by_role("link", name="Duplicates").click()
     expect(page.locator("#title")).to_have_text("Duplicates: 1 of 1")
     page.keyboard.press("2")
-    page.screenshot(path=tmp_path / "copies.png")
+    expect(page.get_by_role("button", pressed=True)).to_contain_text("b.jpg")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing is left here.")).to_be_visible()
     labels = {scan["file"].split("/")[-1]: scan["label"] for scan in scans(page, "heap")}
@@ -61,4 +61,4 @@ def test_findings_are_fixed_by_key_and_a_new_design_is_named(page, heap, tmp_pat
     expect(page.get_by_role("heading", name="<b>staff card: 5 scans")).to_be_visible()
     expect(page.locator("#discovery-job")).to_contain_text("suggested: 5", timeout=A_JOB)
     page.get_by_role("link", name="Confirm its scans in the grid").click()
-    expect(page.locator("main img[src*='/scans/']")).to_have_count(4)
+    expect(page.locator("img[src*='/scans/']:not(#closer *)")).to_have_count(4)
