@@ -13,6 +13,7 @@ from classifier.vision.curation.shots import Floats
 
 # Cosines from which two prints may be of one photo, one holder and one design.
 SAME_PHOTO, SAME_CROP, SAME_HOLDER, SAME_DESIGN = 0.998, 0.99, 0.42, 0.5
+SAME_UNKNOWN_HOLDER = 0.9  # unknown scans are of many designs, which cannot all be subtracted
 MOST_HABITS, SCANS_PER_HABIT, HABIT_SAMPLE = 16, 10, 1000
 MOST_MISSES = 3
 
@@ -44,7 +45,8 @@ def likely_pairs(heap: Heap) -> tuple[list[Pair], Floats]:
     for rows in heap.blocks():
         own, holders = np.flatnonzero(heap.is_new[rows]), _holders(heap.documents[rows])
         found = nearest(holders, [holders[own]], own, 512, 6)
-        pairs |= {*_pairs(rows[own], found._replace(rows=rows[found.rows]), SAME_HOLDER)}
+        least = SAME_HOLDER if heap.designs[rows[0]] else SAME_UNKNOWN_HOLDER
+        pairs |= {*_pairs(rows[own], found._replace(rows=rows[found.rows]), least)}
     closeness = np.zeros(len(heap.is_new), np.float32)
     closeness[new] = crops.cosines[:, 0]
     return sorted(pairs), closeness
