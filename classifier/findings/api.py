@@ -184,7 +184,7 @@ def _described(seat: Seat, findings: list[Finding]) -> list[dict[str, Any]]:
     wanted = {*labelled.values(), *(finding.design_id for finding in findings)}
     designs = {
         design.pk: DesignSerializer(design).data
-        for design in designs_with_references(seat.dataset.pk).filter(pk__in=wanted - {None})
+        for design in designs_with_references(seat.dataset.pk).filter(pk__in=filter(None, wanted))
     }
     return [
         {

@@ -13,7 +13,7 @@ from classifier.models.findings import Discovery, Profile
 from classifier.suggesting import suggest
 from classifier.vision.curation import grouping
 from classifier.vision.curation.composite import Composite, compose
-from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH, unit
+from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH, Vectors, unit
 from idcurate.core import files
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.parallel import parallel_map
@@ -99,6 +99,7 @@ def _by_k_means(
 
     if k > len(scans):
         raise UsageError(f"{len(scans):,} unknown scans cannot make {k:,} groups.")
+    vectors: dict[int, Vectors]
     try:
         vectors = dict(embedded(progress, [scan.pk for scan in scans]))
     except StoppedError as error:

@@ -70,7 +70,7 @@ class _Search:
 
         row_of = {scan: row for row, scan in enumerate(self._ids)}
         self._groups = DisjointSet(range(len(self._ids)))
-        self._linked = set()
+        self._linked = set[pairing.Pair]()
         for earlier, later in groups.links(dataset).values_list("earlier", "later"):
             if earlier in row_of and later in row_of:
                 self._groups.merge(row_of[earlier], row_of[later])
@@ -87,10 +87,8 @@ class _Search:
                 self._denials[self._groups[row_of[scan]]].add(finding)
 
     def run(self, progress: Progress) -> list[Link]:
-        pairs, closeness = pairing.likely_pairs(self._heap)
-        pairs = [pair for pair in pairs if pair not in self._linked]
-        kinds = parallel_map(lambda pair: (*pair, self._relate(*pair)), pairs)
-        self._accept(progress.track("Comparing scans", kinds, len(pairs)))
+        pairs, closest = pairing.likely_pairs(self._heap)
+        self._compare(progress, pairs)
         blocks = list(self._heap.blocks())
 
         def gather(block: int) -> list[Found]:
@@ -99,10 +97,11 @@ class _Search:
             first_of: dict[int, int] = {}
             for row in rows.tolist():
                 own.merge(row, first_of.setdefault(self._groups[row], row))
-            return list(pairing.gather(self._heap, rows, closeness, own, self._relate))
+            return list(pairing.gather(self._heap, rows, closest.cosines, own, self._relate))
 
         gathered = parallel_map(gather, range(len(blocks)))
         self._accept(chain.from_iterable(progress.track("Joining groups", gathered, len(blocks))))
+        self._compare(progress, pairing.closest_in_group(closest, self._groups))
         return [
             Link(earlier_id=self._ids[min(pair)], later_id=self._ids[max(pair)], kind=kind)
             for *pair, kind in self._found
@@ -114,6 +113,11 @@ class _Search:
             scans[int(self._heap.designs[row])].append(self._ids[row])
         return scans
 
+    def _compare(self, progress: Progress, pairs: Iterable[pairing.Pair]) -> None:
+        pairs = sorted({*pairs} - self._linked)
+        kinds = parallel_map(lambda pair: (*pair, self._relate(*pair)), pairs)
+        self._accept(progress.track("Comparing scans", kinds, len(pairs)))
+
     def _accept(self, compared: Iterable[tuple[int, int, str | None]]) -> None:
         for one, other, kind in compared:
             ours, theirs = (self._denials[self._groups[row]] for row in (one, other))
@@ -121,6 +125,7 @@ class _Search:
                 self._groups.merge(one, other)
                 self._denials[self._groups[one]] = ours | theirs
                 self._found.append((one, other, kind))
+                self._linked.add((min(one, other), max(one, other)))
 
     def _relate(self, one: int, other: int) -> str | None:
         try:

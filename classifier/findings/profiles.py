@@ -58,7 +58,8 @@ def _framer(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> Meth
 def _loaded(ids: list[int]) -> Iterator[list[tuple[Scan, str]]]:
     for group in batched(ids, 200):
         scans = Scan.objects.filter(pk__in=group).select_related("source").annotate(basis=BASIS)
-        yield from batched([(scan, scan.basis) for scan in scans], math.ceil(len(group) / 20))
+        bases: list[tuple[Scan, str]] = [(scan, scan.basis) for scan in scans]
+        yield from batched(bases, math.ceil(len(group) / 20))
 
 
 def _profile(scan: Scan, basis: str, framer: Method | None) -> Profile:

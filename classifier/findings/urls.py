@@ -15,12 +15,15 @@ api: list[URLPattern | URLResolver] = [
     path("datasets/<str:name>/findings/pile/", findings.pile, name="findings-pile"),
     path("datasets/<str:name>/findings/<int:pk>/", findings.outcome, name="finding"),
     path("datasets/<str:name>/discoveries/", discoveries.Discoveries.as_view(), name="discoveries"),
-    *(
-        path(f"datasets/<str:name>/discoveries/<int:pk>/{part}/", view, name=f"discovery-{part}")
-        for part, view in [
-            ("design", discoveries.design),
-            ("picture", discoveries.picture),
-            ("pile", discoveries.pile),
-        ]
+    path(
+        "datasets/<str:name>/discoveries/<int:pk>/design/",
+        discoveries.design,
+        name="discovery-design",
     ),
+    path(
+        "datasets/<str:name>/discoveries/<int:pk>/picture/",
+        discoveries.picture,
+        name="discovery-picture",
+    ),
+    path("datasets/<str:name>/discoveries/<int:pk>/pile/", discoveries.pile, name="discovery-pile"),
 ]

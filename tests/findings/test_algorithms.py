@@ -22,8 +22,8 @@ def test_a_copy_is_always_nearest_and_a_row_is_never_its_own(count, leaf, seed):
     rows[-1] = rows[0] * 2
     own = np.arange(count)
     found = nearest(rows, [-rows, rows], own, leaf, trees=4)
-    assert (found.rows[0, 0], found.rows[-1, 0]) == (count - 1, 0)
-    assert (found.rows != own[:, None])[found.cosines > -1].all()
+    assert (found.rows[0], found.rows[-1]) == (count - 1, 0)
+    assert (found.rows != own)[found.cosines > -1].all()
 
 
 @given(st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12))))

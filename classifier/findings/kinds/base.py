@@ -85,7 +85,7 @@ class Excluding(Kind):
         return ids
 
     def undo(self, seat: Seat, finding: Finding) -> None:
-        selections.restore(seat.dataset.scans.filter(pk__in=finding.receipt))
+        selections.restore(seat.dataset.scans.filter(pk__in=finding.receipt or []))
 
 
 class Relabelling(Kind):
@@ -97,5 +97,5 @@ class Relabelling(Kind):
         return step
 
     def undo(self, seat: Seat, finding: Finding) -> None:
-        if not history.undo(seat, finding.receipt):
+        if not history.undo(seat, str(finding.receipt)):
             raise ConflictError("Only the person who gave a label can take it back.")

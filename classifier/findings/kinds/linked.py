@@ -45,13 +45,10 @@ class Linked(Excluding):
         return removed
 
     def undismiss(self, finding: Finding) -> None:
-        ends = [[row["earlier_id"], row["later_id"]] for row in finding.receipt]
-        left = finding.dataset.scans.filter(pk__in={pk for pair in ends for pk in pair}).in_bulk()
-        whole = [
-            Link(**row)
-            for row, pair in zip(finding.receipt, ends, strict=True)
-            if left.keys() >= {*pair}
-        ]
+        links = [Link(**row) for row in finding.receipt or []]
+        ends = {end for link in links for end in (link.earlier_id, link.later_id)}
+        left = finding.dataset.scans.in_bulk(ends)
+        whole = (link for link in links if link.earlier_id in left and link.later_id in left)
         Link.objects.bulk_create(whole, ignore_conflicts=True)
 
     def _group_of(self, dataset: Dataset) -> dict[int, int]:

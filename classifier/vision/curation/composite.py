@@ -67,7 +67,7 @@ def _common_frame(quads: list[tuple[Quad, Quad | None]]) -> Floats:
 
 
 def _moved(points: Quad | Floats, source: Quad | Floats, target: Quad | Floats) -> Floats:
-    homography = cv2.getPerspectiveTransform(*(np.array(x, np.float32) for x in (source, target)))
+    homography = cv2.getPerspectiveTransform(np.array(source, "f4"), np.array(target, "f4"))
     return np.asarray(cv2.perspectiveTransform(np.array([points], "f4"), homography)[0], "f4")
 
 

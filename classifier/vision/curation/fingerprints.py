@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from classifier.vision.curation.shots import Floats, Shot, shrunk, texture
 
 Prints = NDArray[np.int8]
+Vectors = NDArray[Any]
 
 PHOTO_GRID, DOCUMENT_GRID, MARGIN = (16, 16), (160, 100), 6
 PHOTO_WIDTH, DOCUMENT_WIDTH = 256, 512
@@ -42,7 +44,7 @@ def document_turns(prints: Prints) -> list[Prints]:
     return [prints, prints * np.repeat(np.array([1, -1], np.int8), DOCUMENT_WIDTH // 2)]
 
 
-def unit(rows: Prints | Floats) -> Floats:
+def unit(rows: Vectors) -> Floats:
     values = rows.astype(np.float32)
     values /= np.linalg.norm(values, axis=-1, keepdims=True) + 1e-9
     return values

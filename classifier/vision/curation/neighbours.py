@@ -1,4 +1,4 @@
-"""Each query's nearest rows, in time that grows as n log n.
+"""Each query's nearest row, in time that grows as n log n.
 
 Rows are halved along random directions until few are left, and those are compared exactly. A pair
 that one such tree separates meets in another. It needs no training and no index to keep.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.vision.curation.fingerprints import Prints, unit
+from classifier.vision.curation.fingerprints import Vectors, unit
 from classifier.vision.curation.shots import Floats
 
 Rows = NDArray[np.intp]
@@ -18,15 +18,13 @@ CHUNK = 2048
 
 
 class Nearest(NamedTuple):
-    """For each query, one a tree and turn, the most alike first. A cosine of -1 is no row."""
+    """For each query. A cosine of -1 means that it met no row."""
 
     rows: Rows
     cosines: Floats
 
 
-def nearest(
-    base: Prints | Floats, turns: list[Prints] | list[Floats], own: Rows, leaf: int, trees: int
-) -> Nearest:
+def nearest(base: Vectors, turns: list[Vectors], own: Rows, leaf: int, trees: int) -> Nearest:
     """`turns` hold the queries, each way that they may lie. `own` are their rows in `base`."""
     depth = 0 if len(base) <= leaf * trees else int(np.ceil(np.log2(len(base) / leaf)))
     trees = trees if depth else 1
@@ -45,12 +43,11 @@ def nearest(
                 table = unit(queries[some]) @ candidates
                 table[asker[some, None] == members] = -1
                 rows[tree, some], cosines[tree, some] = members[table.argmax(1)], table.max(1)
-    rows, cosines = (each.reshape(-1, len(own)).T for each in (rows, cosines))
-    order = np.argsort(-cosines, axis=1)
-    return Nearest(np.take_along_axis(rows, order, 1), np.take_along_axis(cosines, order, 1))
+    best = cosines.reshape(-1, len(own)).argmax(axis=0) * len(own) + np.arange(len(own))
+    return Nearest(rows.ravel()[best], cosines.ravel()[best])
 
 
-def _along(rows: Prints | Floats, directions: Floats) -> Floats:
+def _along(rows: Vectors, directions: Floats) -> Floats:
     starts = range(0, len(rows), CHUNK)
     return np.concatenate([unit(rows[start : start + CHUNK]) @ directions for start in starts])
 

@@ -12,7 +12,7 @@ from classifier.vision.curation.neighbours import Nearest, Rows, nearest
 from classifier.vision.curation.shots import Floats
 
 # Cosines from which two prints may be of one photo, one holder and one design.
-SAME_PHOTO, SAME_CROP, SAME_HOLDER, SAME_DESIGN = 0.998, 0.99, 0.42, 0.5
+SAME_PHOTO, SAME_CROP, SAME_STRAY, SAME_HOLDER, SAME_DESIGN = 0.998, 0.99, 0.85, 0.42, 0.5
 SAME_UNKNOWN_HOLDER = 0.9  # unknown scans are of many designs, which cannot all be subtracted
 MOST_HABITS, SCANS_PER_HABIT, HABIT_SAMPLE = 16, 10, 1000
 MOST_MISSES = 3
@@ -36,20 +36,29 @@ class Heap(NamedTuple):
                 yield rows
 
 
-def likely_pairs(heap: Heap) -> tuple[list[Pair], Floats]:
-    """Pairs with a new scan in them, and how close each row comes to any other."""
+def likely_pairs(heap: Heap) -> tuple[list[Pair], Nearest]:
+    """Pairs with a new scan in them, and for each row that is new the most alike document."""
     new = np.flatnonzero(heap.is_new)
     photos = nearest(heap.photos, photo_turns(heap.photos[new]), new, 256, 2)
     crops = nearest(heap.documents, document_turns(heap.documents[new]), new, 256, 2)
     pairs = {*_pairs(new, photos, SAME_PHOTO), *_pairs(new, crops, SAME_CROP)}
+    # One of these two may have a wrong label, and then they never meet within a design.
+    strays = np.where(heap.designs[new] != heap.designs[crops.rows], crops.cosines, -1)
+    pairs |= {*_pairs(new, crops._replace(cosines=strays), SAME_STRAY)}
     for rows in heap.blocks():
         own, holders = np.flatnonzero(heap.is_new[rows]), _holders(heap.documents[rows])
         found = nearest(holders, [holders[own]], own, 512, 6)
         least = SAME_HOLDER if heap.designs[rows[0]] else SAME_UNKNOWN_HOLDER
         pairs |= {*_pairs(rows[own], found._replace(rows=rows[found.rows]), least)}
-    closeness = np.zeros(len(heap.is_new), np.float32)
-    closeness[new] = crops.cosines[:, 0]
-    return sorted(pairs), closeness
+    closest = Nearest(np.arange(len(heap.is_new)), np.zeros(len(heap.is_new), np.float32))
+    closest.rows[new], closest.cosines[new] = crops
+    return sorted(pairs), closest
+
+
+def closest_in_group(closest: Nearest, groups: DisjointSet) -> set[Pair]:
+    """A tilted copy may have joined its group through another photo than its original."""
+    everyone = np.arange(len(closest.rows))
+    return {pair for pair in _pairs(everyone, closest, SAME_DESIGN) if groups.connected(*pair)}
 
 
 def gather(
@@ -85,8 +94,8 @@ def gather(
 
 
 def _pairs(askers: Rows, found: Nearest, least: float) -> Iterator[Pair]:
-    close = found.cosines[:, 0] > least
-    for one, other in zip(askers[close].tolist(), found.rows[close, 0].tolist(), strict=True):
+    close = found.cosines > least
+    for one, other in zip(askers[close].tolist(), found.rows[close].tolist(), strict=True):
         yield min(one, other), max(one, other)
 
 

@@ -41,6 +41,8 @@ def relation(one: Shot, other: Shot) -> str | None:
     if flattening is None:
         return None
     shown = one.in_frame & (cv2.warpPerspective(np.ones_like(other.gray), flattening, VIEW) > 0)
+    # Beside the edge of a picture, its print is mixed with whatever lies beyond.
+    shown = cv2.erode(shown.astype(np.uint8), np.ones((21, 21))) > 0
     view = warped(other.gray, flattening, VIEW)
     differing = differing_share(one.view, view, shown)
     if differing < NONE_DIFFERING and light_error(one, other, flattening) < SAME_LIGHT:
@@ -79,7 +81,7 @@ def differing_share(one: Pixels, other: Pixels, shown: NDArray[np.bool_]) -> flo
     printed = shown.copy()
     for energy in energies:
         printed &= energy > max(0.35 * energy[inner].mean(), 0.3)
-    differs = shared < 0.6 * np.sqrt(energies[0] * energies[1])
+    differs = shared < 0.6 * np.sqrt(np.abs(energies[0] * energies[1]))
     if printed[inner].mean() < LEAST_SHARED:
         return 1.0
     return float(differs[inner][printed[inner]].mean())
