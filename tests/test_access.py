@@ -1,6 +1,7 @@
 """Every route as every kind of visitor. A route that is not listed here fails the test."""
 
 import io
+from copy import deepcopy
 from importlib import import_module
 from pkgutil import iter_modules
 
@@ -66,6 +67,7 @@ def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
         client_of(Role.REVIEWER),
         admin,
     ]
+    visitors = [(client, deepcopy(client.cookies)) for client in [APIClient(), *members]]
     for name, (thing, methods) in ROUTES.items():
         named = {
             "dataset": "heap",
@@ -77,11 +79,9 @@ def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
             named.get(each) or getattr(things[each], "pk", things[each]) for each in thing.split()
         ]
         for method, least in methods.items():
-            for rank, user in enumerate([None, *(member.user for member in members)]):
-                client = APIClient()
+            for rank, (client, cookies) in enumerate(visitors):
+                client.cookies = deepcopy(cookies)  # logging out removes them
                 with transaction.atomic():
-                    if user:
-                        client.force_login(user)
                     response = getattr(client, method)(reverse(name, args=arguments))
                     transaction.set_rollback(True)
                 refused = response.status_code in (401, 403, 404)

@@ -78,6 +78,8 @@ class CnnLearner(NetworkLearner):
         keep(model, scratch, "head.npz")
 
     def network(self, model: ModelVersion) -> Network:
+        if model.preprocessing != cnn.PREPROCESSING:
+            raise StoppedError(f"{model} takes pictures of another kind. Train it again.")
         embedder = Embedder(model.backbone)
         head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
 

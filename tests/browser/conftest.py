@@ -19,12 +19,22 @@ def server_settings():
     return {}
 
 
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """Migrating takes seconds, so each server starts from a copy of this."""
+    home = tmp_path_factory.mktemp("empty")
+    Product(home).manage("migrate")
+    return home
+
+
 @pytest.fixture(scope="module")
-def server(tmp_path_factory, server_settings):
+def server(tmp_path_factory, empty_home, server_settings):
     """`start` in a process of its own, with real workers."""
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed, so the browser tests were left out")
-    product = Product(tmp_path_factory.mktemp("home"), **server_settings)
+    product = Product(
+        shutil.copytree(empty_home, tmp_path_factory.mktemp("own") / "home"), **server_settings
+    )
     with product.serving() as printed:
         yield SimpleNamespace(run=product.run, **printed)
 

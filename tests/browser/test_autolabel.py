@@ -19,7 +19,7 @@ def test_a_button_labels_the_heap_and_a_grid_of_its_sample_gives_the_bound(page,
     page.wait_for_function("() => [...document.images].every((image) => image.complete)")
     page.wait_for_timeout(250)
     page.keyboard.press("Enter")
-    expect(page.locator(".cell")).to_have_count(0)
+    expect(page.locator("#finished")).to_be_visible()
     assert saved(page, heap) == [CODES[0]] * 3 + [None]
     page.goto(f"/datasets/{heap}/autolabel/")
     expect(page.locator("#statement")).to_have_text(

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests import backbone
-from tests.browser.actions import scans
+from tests.browser.actions import scans, serious_faults
 from tests.support import CODES, DESIGNS
 
 LONG = 300_000
@@ -16,9 +15,7 @@ def assert_accessible(page):
     for scheme in ("dark", "light"):
         page.emulate_media(color_scheme=scheme)
         page.wait_for_timeout(200)  # links fade from one colour to the other
-        found = Axe().run(page)
-        grave = [v for v in found.response["violations"] if v["impact"] in ("serious", "critical")]
-        assert not [(fault["id"], node["html"]) for fault in grave for node in fault["nodes"]]
+        assert serious_faults(page) == []
 
 
 def is_drawn(picture):

@@ -3,10 +3,12 @@
 import json
 import re
 import zipfile
+from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests import backbone
 from tests.browser.actions import drop, scans
 from tests.support import CODES, DESIGNS, photo_jpeg, write_files
 
@@ -60,7 +62,8 @@ def test_from_label_studio_through_two_snapshots_to_an_export(page, api, tmp_pat
     assert [json.loads(line)["label"] for line in lines] == [CODES[0]] * 4
 
 
-def test_more_like_this_and_the_lasso_by_pointer_and_by_keys(page, make_dataset):
+def test_more_like_this_and_the_lasso_by_pointer_and_by_keys(page, server, make_dataset):
+    backbone.copy_into(Path(server.home, "files"))
     heap = make_dataset(DESIGNS[:2] * 5)
     found = scans(page, heap)
     page.goto(f"/datasets/{heap}/map/?like={found[0]['id']}")  # which has it drawn first

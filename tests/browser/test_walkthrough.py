@@ -60,8 +60,9 @@ def test_from_photos_to_an_export(page, catalog_folder, tmp_path):
     page.keyboard.type(CODES[1].lower())
     page.keyboard.press("Enter")
     look_at(page, names[3])
-    expect(page.locator("#verdict")).to_contain_text("missing from the catalog")
-    for name in names[3:-1]:
+    expect(page.locator("#verdict")).to_contain_text("fits too weakly to be named")
+    page.keyboard.press("0")
+    for name in names[4:-1]:
         look_at(page, name)
         page.keyboard.press("Enter")
     look_at(page, names[-1])

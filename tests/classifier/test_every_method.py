@@ -15,6 +15,7 @@ from classifier.vision.papers import descriptors, encodings, networks
 from idcurate.core import files, parallel
 from idcurate.core.pictures import encode_jpeg
 from labeler.models import Suggestion
+from tests import backbone
 from tests.support import DESIGNS, command, saved, write_files
 
 TWO = DESIGNS[:2]
@@ -93,8 +94,10 @@ def folders(store, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("kin", sorted({kin_of(name) for name in METHODS}))
-def test_every_registered_method(kin, folders, settings, subtests):
+def test_every_registered_method(kin, folders, store, settings, subtests):
     names = sorted(name for name in METHODS if kin_of(name) == kin)
+    if kin == "cnn":
+        backbone.copy_into(store)
     if kin == "vgg19":
         settings.PAPER_WEIGHTS = str(folders)
         weights = write_random_vgg19(folders / views.VGG19_FILE)
