@@ -14,6 +14,7 @@ from classifier.vision.matcher.matcher import HINT_WEIGHT
 from classifier.vision.matcher.memo import MOST_BYTES
 from classifier.vision.matcher.personal import design_mask
 from classifier.vision.matcher.pose import Pose
+from idcurate.core.pictures import Picture, encode_jpeg
 
 seeded = settings(derandomize=True, max_examples=30, deadline=None)
 SIZE = (480, 320)
@@ -113,6 +114,14 @@ def test_the_portrait_and_the_zone_are_masked_and_the_heading_is_not(passport):
     assert min(mask[90:170, 40:100].mean(), mask[90:170, -100:-40].mean()) < 0.1
     x, y = find_keypoints(passport, 500, mask).frames[:, :2].round().astype(int).T
     assert mask[y, x].mean() > 0.97
+
+
+def test_rows_of_text_that_pass_for_a_large_face_do_not_hide_the_versions_emblem():
+    later = next(d for d in specimens.make_designs(6, 31) if d.code == "QMA-AO-01002")
+    gray = Picture(encode_jpeg(specimens.reference_picture(later, "verso"))).gray(480)
+    mask = design_mask(cv2.resize(gray, (480, 336), interpolation=cv2.INTER_CUBIC))
+    assert mask[195:260, 20:80].all()
+    assert not mask[110:170, 370:430].any()
 
 
 def remembered(data, picture="a"):

@@ -37,11 +37,14 @@ def _portraits(gray: Pixels) -> list[Box]:
     found, counts = _face_finder().detectMultiScale2(small, 1.15, 1, 0, (SMALLEST_FACE,) * 2)
     faces, votes = np.reshape(found, (-1, 4)), np.array(counts, int)
     usual_votes = votes * (faces[:, 2] <= LARGEST_FACE)
-    kept = faces[(votes >= SURE_FACE) | (usual_votes == usual_votes.max(initial=1))]
+    kept = (votes >= SURE_FACE) | (usual_votes == usual_votes.max(initial=1))
+    # A second portrait is never much larger than the first. Rows of text can pass for such a face.
+    if kept.any():
+        kept &= faces[:, 2] <= 1.25 * faces[np.argmax(votes * kept), 2]
     # A head with its hair and shoulders is larger than the face.
     return [
         (left - side // 6, top - side // 3, side * 4 // 3, side * 2)
-        for left, top, side, _ in (kept * FACE_SHRINK).tolist()
+        for left, top, side, _ in (faces[kept] * FACE_SHRINK).tolist()
     ]
 
 

@@ -10,7 +10,7 @@ from classifier.vision.matcher.keypoints import DIMENSIONS, Keypoints, find_keyp
 from classifier.vision.matcher.personal import design_mask
 from idcurate.core.geometry import Decodable, Pixels
 
-FEATURES_VERSION = "blobs-3"
+FEATURES_VERSION = "blobs-4"
 REFERENCE_SIDE = 480
 SHRINK = 2  # pictures are compared at a smaller size than keypoints are found at
 BLOCK = 16
