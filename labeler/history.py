@@ -37,10 +37,11 @@ def entries(scan: Scan) -> list[dict[str, Any]]:
 
 @transaction.atomic
 def undo(seat: Seat, step: str) -> list[int]:
-    """Cancel the user's labels of one key press. Their scans are returned, and leased again."""
+    """Cancel the user's labels and marks of one key press. The labelled scans are leased again."""
     seat.require_unarchived()
     labels = uncancelled().filter(step=step, user=seat.user, scan__dataset=seat.dataset)
     scan_ids = _cancel(labels, seat.user)
+    seat.dataset.scans.filter(is_odd=True, odd_step=f"{seat.user.pk} {step}").update(is_odd=False)
     hold(seat, scan_ids)
     return scan_ids
 

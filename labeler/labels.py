@@ -83,6 +83,12 @@ def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, s
 
 
 @transaction.atomic
+def mark_odd(seat: Seat, scan_ids: list[int], step: str) -> None:
+    unmarked = seat.listed_scans().filter(pk__in=scan_ids, is_odd=False)
+    unmarked.update(is_odd=True, odd_step=f"{seat.user.pk} {step}")
+
+
+@transaction.atomic
 def import_label(scan: Scan, decision: Decision) -> None:
     """It corrects an earlier import, and never a person."""
     scan = Scan.objects.select_for_update().get(pk=scan.pk)

@@ -21,7 +21,7 @@ from labeler import history
 from labeler.access import Seat, scan_for, seat_in
 from labeler.api import representation
 from labeler.api.schemas import CountsSerializer, LabelledSerializer, ScanSerializer
-from labeler.labels import Decision, Vote, record
+from labeler.labels import Decision, Vote, mark_odd, record
 from labeler.models import Scan
 from prado.catalog import find_design
 from prado.models import Side
@@ -93,7 +93,7 @@ class Step(APIView):
         votes = _votes(seat, sent["labels"])
         refused = record(seat, votes, str(step))
         if sent["odd"]:
-            seat.listed_scans().filter(pk__in=sent["odd"]).update(is_odd=True)
+            mark_odd(seat, sent["odd"], str(step))
         return _outcome(seat, list(votes), refused)
 
     @extend_schema(responses={200: StepOutcomeSerializer})

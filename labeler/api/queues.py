@@ -17,11 +17,14 @@ from idcurate.core.web import parsed, user_of
 from labeler import queue, selections
 from labeler.access import LARGEST_ID, seat_in
 from labeler.api import representation
-from labeler.api.schemas import BriefScanSerializer, CountsSerializer, ScanSerializer
+from labeler.api.schemas import (
+    BriefScanSerializer,
+    CountsSerializer,
+    OfferedDesignSerializer,
+    ScanSerializer,
+)
 from labeler.filters import FilterSerializer, filtered
 from labeler.models import Move, State
-from prado.api.representation import DesignSerializer
-from prado.catalog import designs_with_references
 from prado.models import Design
 
 
@@ -42,7 +45,7 @@ class ScreenfulSerializer(FilterSerializer):
 
 
 class GridSerializer(serializers.Serializer[None]):
-    design = DesignSerializer()
+    design = OfferedDesignSerializer()
     position = serializers.IntegerField(
         help_text="As `after`, it stays on this design; add 1 to skip it"
     )
@@ -64,8 +67,6 @@ class MoveSerializer(serializers.Serializer[None]):
     to = serializers.CharField()
 
 
-# Made once, because building its fields takes longer than using them.
-DESIGN = DesignSerializer()
 PAGE = inline_serializer(
     "ScanPage",
     {
@@ -135,9 +136,7 @@ class Grid(APIView):
         design_id, scans = queue.lease_screenful(seat, asked, size, after)
         if not scans:
             return Response(status=204)
-        design = DESIGN.to_representation(
-            designs_with_references(seat.dataset.pk).get(pk=design_id)
-        )
+        design = representation.design(seat, design_id)
         return Response(
             {"design": design, "position": design_id, "scans": representation.brief(seat, scans)}
         )

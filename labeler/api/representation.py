@@ -97,6 +97,15 @@ def full(seat: Seat, scans: Sequence[Scan]) -> list[Json]:
     ]
 
 
+def design(seat: Seat, pk: int) -> Json:
+    [(_, *about)] = _designs([pk])
+    references = [
+        {"side": each.side, "image": url(each.image_route, each.pk)}
+        for each in _references([pk], seat.dataset.pk)
+    ]
+    return {**dict(zip(ABOUT_A_DESIGN, about, strict=True)), "references": references}
+
+
 def loaded(scans: QuerySet[Scan]) -> QuerySet[Scan]:
     return scans.select_related("document")
 

@@ -22,13 +22,26 @@ class OpinionSerializer(LabelledSerializer):
     person = serializers.CharField()
 
 
-class SuggestionSerializer(GuessSerializer):
+class AboutDesignSerializer(serializers.Serializer[None]):
     title = serializers.CharField(allow_blank=True)
     issuer = serializers.CharField(allow_blank=True)
     issuer_name = serializers.CharField(allow_blank=True)
     category = serializers.CharField(allow_blank=True)
     year = serializers.IntegerField(allow_null=True)
+
+
+class SuggestionSerializer(GuessSerializer, AboutDesignSerializer):
     thumbnail = serializers.CharField(allow_null=True)
+
+
+class SidePictureSerializer(serializers.Serializer[None]):
+    side = serializers.CharField(allow_blank=True)
+    image = serializers.CharField()
+
+
+class OfferedDesignSerializer(AboutDesignSerializer):
+    code = serializers.CharField()
+    references = SidePictureSerializer(many=True)
 
 
 class MethodSerializer(serializers.Serializer[None]):

@@ -132,6 +132,8 @@ class Scan(models.Model):
     marked_unframed = models.BooleanField(default=False)
     for_testing = models.BooleanField(default=False)
     is_odd = models.BooleanField("marked as the odd one out in a grid", default=False)
+    # Whose key press, and which, marked it, so that undoing it takes the mark back.
+    odd_step = models.CharField(max_length=60, blank=True, db_default="")
     note = models.TextField(blank=True)
     tags = models.ManyToManyField(Tag, blank=True)
 

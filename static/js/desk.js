@@ -13,6 +13,9 @@ let shownAt = 0;
 export const markShown = () => (shownAt = performance.now());
 export const wasSeen = () => performance.now() - shownAt >= DOUBLE_PRESS_MS;
 
+/** A dialog that has just closed keeps the focus until the next frame is drawn. */
+export const targetOf = ({ target }) => (target.closest("dialog:not([open])") ? document.body : target);
+
 /**
  * `commands` maps a name to `{keys, text, run, repeats, inSearch}`. A button with `data-command`
  * runs it too, and `?` lists them. `isBusy()` holds them all back.
@@ -32,7 +35,7 @@ export function bindCommands(commands, isBusy, onOtherKey) {
   }
 
   document.addEventListener("keydown", (event) => {
-    const { target, key } = event;
+    const [target, key] = [targetOf(event), event.key];
     const inSearch = target.id === "search";
     if (event.isComposing || document.querySelector("dialog[open]")) return;
     if (!inSearch && target.matches("input, select, textarea")) return;

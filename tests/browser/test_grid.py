@@ -32,6 +32,9 @@ def test_one_key_confirms_a_screenful_and_one_undoes_it(page, make_dataset):
     look_at_grid(page, 2)
     assert saved(page, heap).count(CODES[0]) == 48
     assert {s["file"].split("/")[-1] for s in scans(page, heap) if s["odd"]} == set(shown[4:6])
+    page.keyboard.press("Control+z")
+    look_at_grid(page, 50)
+    assert saved(page, heap, "odd") == [False] * 52
 
 
 def test_only_scans_that_were_on_screen_are_confirmed(page, make_dataset):

@@ -56,6 +56,16 @@ def test_flags_note_tags_and_hints_are_set_by_keyboard(page, heap, api):
     assert scans(page, heap)[0].items() >= {**wanted, "issuer": "QMA", "year": 2019}.items()
 
 
+def test_a_key_pressed_as_a_dialog_closes_is_not_lost(page, heap):
+    press(page, ";")
+    expect(page.get_by_label("Note")).to_be_focused()
+    page.get_by_label("Note").evaluate(
+        "(note) => (note.form.requestSubmit(), "
+        "note.dispatchEvent(new KeyboardEvent('keydown', {key: '8', bubbles: true})))"
+    )
+    assert saved(page, heap, "for_testing") == [True, False, False]
+
+
 def test_zoom_flick_rotate_and_the_list_of_keys(page, heap):
     picture = page.get_by_alt_text("The scan, straightened")
     width = picture.bounding_box()["width"]

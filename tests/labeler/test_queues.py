@@ -62,8 +62,10 @@ def test_a_step_is_stored_once_and_undone_as_one(suggested, annotator, second):
 
     second.delete(url)
     assert outcomes()[1] == "card"
+    assert Scan.objects.get(is_odd=True).pk == suggested[3]
     annotator.delete(url)
     annotator.delete(url)
+    assert not Scan.objects.filter(is_odd=True)
     step(annotator, labels, url)
     assert (outcomes()[1:3], Label.objects.count()) == (["open", "visa"], 3)
     assert suggested[1] not in drain(second)

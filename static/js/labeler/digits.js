@@ -1,4 +1,5 @@
 // Digits are commands. One that also starts a design's code is so only if no more typing follows.
+import { targetOf } from "../desk.js";
 
 const TYPING_GAP_MS = 600;
 
@@ -7,7 +8,7 @@ export function holdBack(digits, onTyping) {
   let held = null;
 
   function onKey(event) {
-    const elsewhere = event.target.matches("input, select") || document.querySelector("dialog[open]");
+    const elsewhere = targetOf(event).matches("input, select") || document.querySelector("dialog[open]");
     if (!event.isTrusted || elsewhere || event.key === "Shift" || !(held || [...digits].includes(event.key))) return;
     event.stopPropagation();
     if (event.repeat) return;
