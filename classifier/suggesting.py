@@ -52,7 +52,7 @@ class Asking:
             return question.answers, question.further
 
         wanted = [pk for pk in ids if pk not in self.failed]
-        sent, kept = tee(_questions(wanted, _versions(method)))
+        sent, kept = tee(_questions(wanted, method))
         outcomes = parallel_map(work, (question for _, question in sent))
         for (answers, further), (scan, _) in zip(outcomes, kept, strict=True):
             if not answers:
@@ -95,6 +95,15 @@ def store(asked: Asked, method: Method, leading: str) -> None:
     suggestions.save(asked.scan, stamped, leading)
 
 
+def current_answers(ids: list[int], method: Method) -> dict[int, dict[str, Answer]]:
+    """By scan, those of the method and of what it needs."""
+    current = Suggestion.objects.filter(scan__in=ids, version__in=_versions(method).values())
+    answers: dict[int, dict[str, Answer]] = {}
+    for scan, name, answer in current.values_list("scan", "method", "answer"):
+        answers.setdefault(scan, {})[name] = answer
+    return answers
+
+
 def _versions(method: Method) -> dict[str, str]:
     return {each.name: each.version for each in method.with_needs()}
 
@@ -104,14 +113,12 @@ def _divide(scan: Scan, documents: list[Answer]) -> bool:
     return len(quads) > 1 and sheets.divide(scan, quads)
 
 
-def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[tuple[Scan, Question]]:
+def _questions(ids: list[int], method: Method) -> Iterator[tuple[Scan, Question]]:
     for group in batched(ids, 100):
         scans = (
             Scan.objects.filter(pk__in=group).select_related("source", "document").order_by("pk")
         )
-        current: dict[int, dict[str, Answer]] = {pk: {} for pk in group}
-        for row in Suggestion.objects.filter(scan__in=group, version__in=versions.values()):
-            current[row.scan_id][row.method] = row.answer
+        current = current_answers(group, method)
         for scan in list(scans):
             document, stored = scan.document, scan.stored
             question = Question(
@@ -119,7 +126,7 @@ def _questions(ids: list[int], versions: dict[str, str]) -> Iterator[tuple[Scan,
                 Hints(issuer=document.issuer, year=document.year) if document else Hints(),
                 cache=stored.cache,
                 corners=scan.corners,
-                answers=current[scan.pk],
+                answers=current.get(scan.pk, {}),
                 further=None if scan.box or scan.version else [],
             )
             yield scan, question

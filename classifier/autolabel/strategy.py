@@ -8,7 +8,7 @@ from classifier import index
 from classifier.autolabel import checking
 from classifier.autolabel.student import NAME, Student
 from classifier.identifying import require_catalog
-from classifier.suggesting import Asking, store
+from classifier.suggesting import Asking, current_answers, store
 from idcurate.core import jobs
 from idcurate.core.errors import Failure, StoppedError
 from idcurate.core.models import Job, User
@@ -16,7 +16,7 @@ from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler.automatic import label_automatically
 from labeler.labels import Decision
-from labeler.models import Dataset, Label, State, Suggestion
+from labeler.models import Dataset, Label, State
 from labeler.suggestions import Answer
 
 FIRST_WAVE, GROWTH, LARGEST_WAVE = 400, 4, 20_000
@@ -91,14 +91,14 @@ class _Run:
 
     def work_through(self, ids: list[int]) -> None:
         for group in batched(ids, 2000):
-            self._decide(self._stored_answers(group))
+            self._decide(current_answers(group, self._student))
             self._progress.update("Reading stored answers", len(self.outcomes), None)
         ids = [pk for pk in ids if pk not in self.outcomes]
         random.Random(len(ids)).shuffle(ids)
         done = 0
         while done < len(ids):
             if self.outcomes and len(ids) - done >= FEWEST_LEFT:
-                self._learn(to_come=(len(ids) - done) / len(self.outcomes))
+                self._learn(left=len(ids) - done)
             wave = ids[done : done + min(max(FIRST_WAVE, done * (GROWTH - 1)), LARGEST_WAVE)]
             self._ask("Labelling", wave, done, len(ids))
             done += len(wave)
@@ -109,10 +109,10 @@ class _Run:
         if unknown and self._student.has_learned:
             self._ask("Looking again at unknown scans", unknown, 0, len(unknown))
 
-    def _learn(self, to_come: float) -> None:
+    def _learn(self, left: int) -> None:
         try:
             if self._can_learn:
-                self._student.learn(self._progress, to_come)
+                self._student.learn(self._progress, len(self.outcomes), left)
         except StoppedError as error:
             self._can_learn = False
             self._progress.log(f"The matcher goes on alone. {error}")
@@ -126,14 +126,6 @@ class _Run:
             answers[asked.scan.pk] = asked.answers
             self._progress.update(step, number, total)
         self._decide(answers)
-
-    def _stored_answers(self, ids: list[int]) -> dict[int, dict[str, Answer]]:
-        versions = [method.version for method in self._student.with_needs()]
-        current = Suggestion.objects.filter(scan__in=ids, version__in=versions)
-        answers: dict[int, dict[str, Answer]] = {}
-        for scan, method, answer in current.values_list("scan", "method", "answer"):
-            answers.setdefault(scan, {})[method] = answer
-        return answers
 
     def _decide(self, answers: dict[int, dict[str, Answer]]) -> None:
         decisions: dict[int, Decision | None] = dict.fromkeys(answers)

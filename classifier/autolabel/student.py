@@ -2,18 +2,15 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
-from numpy.typing import NDArray
-
 from classifier.embeddings import Embedder, prepare_backbone
 from classifier.methods import cnn_examples
 from classifier.methods.base import Method, Question, version_of
+from classifier.methods.cnn import headed
 from classifier.methods.cnn_examples import Sample
 from classifier.methods.framing import QuickFraming
 from classifier.methods.learning import Example
 from classifier.methods.networks import NetworkJudge
 from classifier.vision.cnn.head import discriminant_head
-from idcurate.core.geometry import Quad
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Scan
 from labeler.suggestions import Answer
@@ -24,6 +21,9 @@ NAME = "autolabel"
 FEWEST_LESSONS, MOST_LESSONS = 3, 8
 # A side is learned only if this many of its scans are still to come. Fewer are quicker to match.
 WORTH_LEARNING = 25
+# Of the scans so far, the share that must be of such sides. The CNN takes over half the matcher's
+# time, and is sure of two in three of the scans whose side it knows: with fewer it loses time.
+PAYS_FROM = 0.85
 # The matcher's score from which another reference is a look-alike, to be learned beside it.
 LOOKS_ALIKE = 0.15
 SURE, NO_RIVAL = 0.7, 0.02
@@ -64,10 +64,14 @@ class Student(Method):
         if len(self._lessons[reference]) < MOST_LESSONS:
             self._lessons[reference][scan] = sure
 
-    def learn(self, progress: Progress, to_come: float) -> None:
-        """Fit the head again, if there is anything new. `to_come` is scans left per scan seen."""
-        fewest = max(FEWEST_LESSONS, WORTH_LEARNING / to_come)
+    def learn(self, progress: Progress, seen: int, left: int) -> None:
+        """Fit the head again, if there is anything new and that will save time."""
+        fewest = max(FEWEST_LESSONS, WORTH_LEARNING * seen / left)
         taught = [pk for pk, scans in self._matched.items() if scans >= fewest]
+        common = sum(self._matched[pk] for pk in taught) / seen
+        if common < PAYS_FROM and not self.has_learned:
+            progress.log(f"Common designs make up {common:.0%} so far, so the matcher is quicker.")
+            return
         answers = {scan: sure for pk in taught for scan, sure in self._lessons[pk].items()}
         scans = Scan.objects.select_related("source").in_bulk(answers.keys() - self._learned.keys())
         needed = set(taught).union(*(self._lookalikes[pk] for pk in taught))
@@ -107,12 +111,7 @@ class Student(Method):
     def _fitted(self, embedder: Embedder, samples: list[Sample]) -> NetworkJudge:
         classes = sorted({sample.kind for sample in samples})
         head = discriminant_head(cnn_examples.stacked(samples, classes), len(classes))
-
-        def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
-            embedding = embedder.of_scan(question.picture, quad, question.cache)
-            return np.asarray(head.probabilities(embedding)[0])
-
-        return NetworkJudge(outputs, classes)
+        return NetworkJudge(headed(embedder, head), classes)
 
 
 def _as_example(scan: Scan, sure: Answer) -> Example:

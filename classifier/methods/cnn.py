@@ -80,14 +80,8 @@ class CnnLearner(NetworkLearner):
     def network(self, model: ModelVersion) -> Network:
         if model.preprocessing != cnn.PREPROCESSING:
             raise StoppedError(f"{model} takes pictures of another kind. Train it again.")
-        embedder = Embedder(model.backbone)
         head = cnn.Head.from_bytes(files.read(f"{model.folder}/head.npz"))
-
-        def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
-            embedding = embedder.of_scan(question.picture, quad, question.cache)
-            return head.probabilities(embedding).ravel()
-
-        return outputs
+        return headed(Embedder(model.backbone), head)
 
     def crop(self, picture: Decodable, quad: Quad | None) -> Pixels:
         return cnn.crop(picture, quad or whole(picture.size))
@@ -121,6 +115,13 @@ class TunedLearner(CnnLearner):
         progress.plot(model.curves)
         keep(model, scratch, "backbone.keras", "backbone.onnx", "head.npz")
         model.backbone = model.folder
+
+
+def headed(embedder: Embedder, head: cnn.Head) -> Network:
+    def outputs(question: Question, quad: Quad | None) -> NDArray[np.float32]:
+        return head.probabilities(embedder.of_scan(question.picture, quad, question.cache)).ravel()
+
+    return outputs
 
 
 def fit_head(

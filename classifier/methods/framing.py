@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from classifier.methods import matcher
-from classifier.methods.base import Method, Question, version_of
+from classifier.methods.base import Question, version_of
 from classifier.vision.corners import finding, turning
 from idcurate.core import files
 from idcurate.core.geometry import Decodable, Quad, Remembered, whole
@@ -20,14 +20,11 @@ Judge = Callable[[Question, Quad | None], Answer]
 SURE = 0.8
 
 
-def load(dataset: Dataset | None) -> Method:
-    """The most exact corners, and upright ones."""
-    return matcher.load(dataset)
-
-
 class Framing:
+    """The matcher's corners, which are the most exact, and upright."""
+
     def __init__(self, dataset: Dataset | None) -> None:
-        self.matcher = load(dataset)
+        self.matcher = matcher.load(dataset)
         self.version = self.matcher.version
 
     def judged(self, question: Question, judge: Judge) -> Answer:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from classifier.methods import LEARNERS, framing
+from classifier.methods import LEARNERS, matcher
 from classifier.methods.base import Method, Question
 from classifier.models.studies import Study
 from classifier.studies import cases, scoring
@@ -119,7 +119,7 @@ class Comparison:
     @cached_property
     def _corners(self) -> tuple[str, dict[int, Answer]]:
         """Found anew, because the stored ones may come from a scan's own promoted copy."""
-        finder = framing.load(None)
+        finder = matcher.load(None)
         every = {case.example.scan: case for fold in self._folds for part in fold for case in part}
 
         def find(case: Case) -> Answer:

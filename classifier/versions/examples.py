@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.db.models import QuerySet
 
 from classifier import index, suggesting
-from classifier.methods import cnn, framing
+from classifier.methods import cnn, matcher
 from classifier.methods.learning import Example
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
@@ -18,7 +18,7 @@ from labeler.suggestions import Answer
 def find_corners(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> set[int]:
     """For those that have none yet. Returns the ids of those that could not be read."""
     index.update(progress)
-    finder = framing.load(dataset)
+    finder = matcher.load(dataset)
     in_vain = Suggestion.objects.filter(method=finder.name, version=finder.version).values("scan")
     unframed = scans.filter(corners__isnull=True, found_quad__isnull=True, marked_unframed=False)
     ids = list(unframed.exclude(pk__in=in_vain).order_by("pk").values_list("pk", flat=True))
@@ -35,7 +35,7 @@ def examples_of(progress: Progress, snapshot: Snapshot) -> dict[str, list[Exampl
     """By split, in the order of the scans' ids. Corners that the snapshot lacks are looked for."""
     dataset, lacking = snapshot.dataset, snapshot.items.filter(quad__isnull=True).values("scan")
     unreadable = find_corners(progress, dataset, Scan.objects.filter(pk__in=lacking))
-    stored = Suggestion.objects.filter(method=framing.load(dataset).name)
+    stored = Suggestion.objects.filter(method=matcher.MatcherMethod.name)
     splits: dict[str, list[Example]] = {split: [] for split in Split.values}
     items = progress.track(
         "Reading the snapshot", snapshots.items(snapshot), snapshot.items.count()

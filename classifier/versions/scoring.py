@@ -6,11 +6,10 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from classifier.methods import framing
+from classifier.methods import matcher
 from classifier.methods.base import Method, Question, ranked
 from classifier.methods.learning import Example, over_readable
 from idcurate.core.progress import Progress
-from labeler.models import Dataset
 
 FORMAT = 1
 BINS = 10
@@ -57,9 +56,9 @@ class Report(TypedDict):
 
 
 def outcomes(
-    progress: Progress, step: str, dataset: Dataset, method: Method, examples: Sequence[Example]
+    progress: Progress, step: str, method: Method, examples: Sequence[Example]
 ) -> list[Outcome]:
-    finder = framing.load(dataset).name
+    finder = matcher.MatcherMethod.name
 
     def ask(example: Example) -> Outcome:
         framed = {finder: ranked([], 0, example.quad)}

@@ -93,8 +93,8 @@ def _fit_and_judge(progress: Progress, model: ModelVersion) -> dict[str, list[Ou
     )
     learner.fit(progress, model, training, validation, model.seed)
     method = learner.method(model)
-    validated = scoring.outcomes(progress, "Scoring validation", model.dataset, method, validation)
-    tested = scoring.outcomes(progress, "Scoring test", model.dataset, method, test)
+    validated = scoring.outcomes(progress, "Scoring validation", method, validation)
+    tested = scoring.outcomes(progress, "Scoring test", method, test)
     model.trained_on = len(training)
     model.validated_on, model.tested_on = len(validated), len(tested)
     model.validation_accuracy, model.accuracy = map(scoring.accuracy, (validated, tested))
@@ -116,7 +116,7 @@ def _contest(
         method = LEARNERS[rival.learner].method(rival)
     except (StoppedError, FileNotFoundError):
         return True, f"Version {rival.version}, which was active, can no longer be loaded."
-    answers = scoring.outcomes(progress, "Scoring the active version", model.dataset, method, fair)
+    answers = scoring.outcomes(progress, "Scoring the active version", method, fair)
     theirs = {each.scan: each.is_right for each in answers}
     ours = {each.scan: each.is_right for each in own if each.scan in theirs}
     if not ours:

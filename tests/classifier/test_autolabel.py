@@ -31,10 +31,11 @@ def heap(catalog, dataset, tmp_path):
     return list(Scan.objects.order_by("pk"))
 
 
-def learn_after(monkeypatch, scans):
+def learn_after(monkeypatch, scans, pays_from=0):
     monkeypatch.setattr(strategy, "FIRST_WAVE", scans)
     monkeypatch.setattr(strategy, "FEWEST_LEFT", 1)
     monkeypatch.setattr(student, "WORTH_LEARNING", 0)
+    monkeypatch.setattr(student, "PAYS_FROM", pays_from)
 
 
 def labels():
@@ -75,6 +76,14 @@ def test_without_weights_the_matcher_goes_on_alone(heap, settings, tmp_path, mon
     settings.CNN_WEIGHTS = str(tmp_path / "absent")
     [counts] = command("autolabel", "heap")
     assert (counts["by_matcher"], counts["by_cnn"], counts["unknown"]) == (4, 0, 2)
+
+
+def test_no_cnn_is_trained_where_few_scans_are_of_common_designs(heap, store, monkeypatch):
+    learn_after(monkeypatch, 5, student.PAYS_FROM)
+    monkeypatch.setattr(student, "FEWEST_LESSONS", 1)
+    backbone.copy_into(store)
+    assert command("autolabel", "heap")[0]["by_matcher"] == 4
+    assert not list(store.rglob("*.embeddings"))
 
 
 def test_a_checked_label_stays_and_a_sheet_gets_a_label_for_each_part(heap, annotator, tmp_path):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from django.db.models import QuerySet
 
-from classifier.methods import framing
+from classifier.methods import matcher
 from classifier.methods.base import Method, Question, ranked, version_of
 from classifier.methods.papers.subjects import FORMAT, Subject
 from classifier.vision.matcher import Entry, Hints
@@ -30,7 +30,7 @@ class PairwiseMethod(Method):
     def __init__(self, name: str, references: QuerySet[Reference]) -> None:
         self.name = name
         # BRIEF bears neither turning nor scaling, so it gets the document straightened.
-        self.needs = (framing.load(None),) if name == "brief" else ()
+        self.needs = (matcher.load(None),) if name == "brief" else ()
         self._references = [
             (
                 each,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from classifier.methods import framing
+from classifier.methods import matcher
 from classifier.methods.base import Method, Question, ranked, version_of
 from classifier.methods.papers.subjects import FORMAT, Subject
 from classifier.methods.papers.views import Straightened, View
@@ -40,7 +40,7 @@ class TrainedMethod(Method):
         if model.preprocessing != FORMAT:
             raise StoppedError(f"Another release trained this {model.method}. Train it again.")
         redirects = catalog.redirects()
-        self.name, self.needs = model.method, (framing.load(model.dataset),)
+        self.name, self.needs = model.method, (matcher.load(model.dataset),)
         self._recipe, self._backbone = recipe, model.backbone
         self._fitted = _kept(files.local_path(f"{model.folder}/{MODEL_FILE}"))
         known = Design.objects.values_list("pk", "issuer", "category", "year")

@@ -1,13 +1,10 @@
 """The CNN as Keras models, from layers that load without any code of ours."""
 
-from pathlib import Path
-
 import keras
 import keras_hub
 import numpy as np
 from keras import layers, ops
 
-from classifier.vision import exporting
 from classifier.vision.cnn.crops import CROP_SIZE
 from classifier.vision.cnn.head import Head
 from idcurate.core.errors import StoppedError
@@ -50,10 +47,6 @@ def _pretrained_trunk(weights: str) -> keras.Model:
     trunk = keras.Model(network.input, outputs, name="mobilenet")
     trunk.trainable = False
     return trunk
-
-
-def export_onnx(backbone: keras.Model, path: Path) -> None:
-    exporting.export_onnx(backbone, path, batch=1)
 
 
 def build_classifier(backbone: keras.Model, head: Head) -> keras.Model:

@@ -11,6 +11,7 @@ from classifier.vision.cnn.epochs import Lesson, Plan, train
 from classifier.vision.cnn.examples import Examples, Pictures
 from classifier.vision.cnn.head import discriminant_head
 from classifier.vision.cnn.whole import scoring_layer
+from classifier.vision.exporting import export_onnx
 from idcurate.core.progress import Epoch, Progress
 
 LEARNING_RATE = 2e-5
@@ -57,5 +58,5 @@ def fit(
     backbone.trainable = False
     backbone.save(Path(folder, "backbone.keras"))
     progress.update("Exporting to ONNX", 0, None)
-    network.export_onnx(backbone, Path(folder, "backbone.onnx"))
+    export_onnx(backbone, Path(folder, "backbone.onnx"), batch=1)
     return history

@@ -14,7 +14,7 @@ def pretrained_backbone(progress: Progress, weights: str, folder: str) -> None:
 
     backbone = network.build_backbone(weights)
     backbone.save(Path(folder, "backbone.keras"))
-    network.export_onnx(backbone, Path(folder, "backbone.onnx"))
+    export_onnx(backbone, Path(folder, "backbone.onnx"), batch=1)
 
 
 def assemble(parts: list[str]) -> keras.Model:
