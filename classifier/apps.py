@@ -6,12 +6,14 @@ class ClassifierConfig(AppConfig):
 
     def ready(self) -> None:
         from classifier import autolabel, findings, map, studies, versions
-        from idcurate.core import jobs
+        from idcurate.core import hooks, jobs
 
         jobs.register("update_index", "classifier.index.update")
         jobs.register("suggest", "classifier.tasks.suggest_job")
         jobs.register("refresh", "classifier.tasks.refresh_all")
         jobs.register("extract_features", "classifier.tasks.extract_features")
         jobs.register("demo", "classifier.demo.load")
+        hooks.file_claims.append(hooks.lazy("classifier.safekeeping.claims"))
+        hooks.after_erasure.append(hooks.lazy("classifier.safekeeping.forget"))
         for part in (autolabel, findings, map, studies, versions):
             part.ready()

@@ -8,7 +8,6 @@ from classifier.methods.base import Method, Question
 from classifier.vision.matcher import Hints
 from idcurate.core.errors import BadFileError, StoppedError
 from idcurate.core.inputs import Batch, InputFile
-from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture
 from idcurate.core.progress import Progress
 from labeler.models import Dataset
@@ -18,7 +17,8 @@ from prado.models import Design
 
 MAX_TOP = 50
 Line = dict[str, Any]
-Answered = list[tuple[Answer, list[Answer]]]
+# By page, counted from 1: its document, and any further ones.
+Answered = dict[int, tuple[Answer, list[Answer]]]
 NO_ANSWER = Answer(candidates=[], known=False, twins=False, quad=None)
 
 
@@ -52,7 +52,7 @@ def identify_batch(
             return [{"file": file.name, **as_line(NO_ANSWER, codes), "error": str(error)}]
 
     answered = 0
-    for lines in progress.track("Identifying", parallel_map(work, batch), batch.size):
+    for lines in progress.track("Identifying", batch.map(work), batch.size):
         answered += len(lines)
         yield from lines
     if not answered:
@@ -65,10 +65,10 @@ def identify_picture(
     if page > (pages := Picture(data).pages):
         raise BadFileError(f"There is no page {page}: it has {pages}.")
     answers = _answers(method, [Picture(data, page - 1)], hints, top)
-    first, further = answers[0]
+    first, further = answers[page]
     named = {guess["design"] for answer in (first, *further) for guess in answer["candidates"]}
     codes = dict(Design.objects.filter(pk__in=named).values_list("pk", "code"))
-    return {**_lines(name, answers, codes)[0], "page": page}
+    return _lines(name, answers, codes)[0]
 
 
 def _answers(method: Method, pictures: list[Picture], hints: Hints, top: int) -> Answered:
@@ -76,7 +76,7 @@ def _answers(method: Method, pictures: list[Picture], hints: Hints, top: int) ->
         further: list[Answer] = []
         return method.answer(Question(lambda: picture, hints, top, further=further)), further
 
-    return [ask(picture) for picture in pictures]
+    return {picture.page + 1: ask(picture) for picture in pictures}
 
 
 def _lines(name: str, answers: Answered, codes: dict[int, str]) -> list[Line]:
@@ -87,7 +87,7 @@ def _lines(name: str, answers: Answered, codes: dict[int, str]) -> list[Line]:
             **as_line(answer, codes),
             "further": [as_line(other, codes) for other in further],
         }
-        for page, (answer, further) in enumerate(answers, 1)
+        for page, (answer, further) in answers.items()
     ]
 
 

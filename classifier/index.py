@@ -5,6 +5,7 @@ references that exist now, so a change takes effect without a rebuild.
 """
 
 import gc
+import posixpath
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
@@ -43,6 +44,22 @@ def update(progress: Progress) -> dict[str, int]:
             for _ in _described(progress, list(Reference.objects.filter(pk__in=new))):
                 pass
     return {"references": len(ids)}
+
+
+def drop_removed(progress: Progress) -> bool:
+    """A base goes on holding removed references, and only hides them. Returns whether any went."""
+    with files.exclusively("index"):
+        base, references = _current_base(), list(Reference.objects.all())
+        kept = published() if base and base.references <= {each.pk for each in references} else None
+        is_outdated = bool(base and not kept)
+        del base
+        if is_outdated and len(references) > FLAT_LIMIT:
+            _publish(progress, references)
+            kept = published()
+        IndexBase.objects.exclude(folder=kept or "").delete()
+        for folder in {posixpath.dirname(name) for name in files.under("index")} - {kept}:
+            files.delete_folder(folder)
+    return is_outdated
 
 
 def load(ids: Iterable[int]) -> tuple[Base | None, dict[int, ReferenceFeatures]]:

@@ -12,7 +12,7 @@ from labeler.datasets import start_job
 from labeler.models import Dataset
 
 # Fields that grow with the catalog, and that no list shows.
-BULKY = ("classes", "report", "curves")
+BULKY = ("classes", "report", "curves", "hashes")
 
 
 def active_model(dataset: Dataset | None, method: str) -> ModelVersion | None:
@@ -35,6 +35,7 @@ def add(model: ModelVersion) -> None:
 
 def switch_to(model: ModelVersion, user: User) -> Job:
     """Make a version the active one, and have the suggestions follow."""
+    model.require_no_erased()
     _activate(model)
     return start_job("suggest", model.dataset, user)
 

@@ -34,6 +34,11 @@ usage: idcurate COMMAND [--json] [--help]
   compare_snapshots  Show what was added, removed or relabelled between two
   export             Write a snapshot as class folders, CSV, COCO or another format
 
+  erase              Remove documents, with all that was made from them
+  backup             Write the database and the stored files to one file, while people work
+  restore            Fill an empty data folder from a backup
+  verify             Find stored files that are missing, changed or orphaned
+
 Django's own commands, such as changepassword, work too. Data is kept in IDCURATE_HOME:
 """
 
@@ -53,8 +58,17 @@ def main() -> None:
     )  # so that unfinished files are removed
     if command == "start" and "--demo" in options:
         os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
+    if home.unfinished_restore().exists() and command != "restore":
+        print(f"Restoring into {home.location()} was cut short. Run it again.", file=sys.stderr)
+        sys.exit(3)
+
+    from django.core.exceptions import ImproperlyConfigured
+
     try:
         home.set_up()
+    except ImproperlyConfigured as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
     except OSError as error:
         print(f"Cannot use the data folder {home.location()}: {error}", file=sys.stderr)
         sys.exit(3)

@@ -1,9 +1,12 @@
 """Settings. docs/configuration.md describes the environment variables."""
 
 import os
+from datetime import timedelta
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import django_stubs_ext
+from django.core.exceptions import ImproperlyConfigured
 
 from idcurate import home
 
@@ -14,6 +17,7 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = home.location()
 SCRATCH = HOME / "tmp"
+LEDGER = Path(os.environ.get("IDCURATE_LEDGER") or HOME / "erasures.jsonl").expanduser().absolute()
 PRADO_URL = os.environ.get("IDCURATE_PRADO_URL", "https://www.consilium.europa.eu/prado/")
 CNN_WEIGHTS = os.environ.get("IDCURATE_CNN_WEIGHTS", "")
 PAPER_WEIGHTS = os.environ.get("IDCURATE_PAPER_WEIGHTS", "")
@@ -25,6 +29,25 @@ ALLOWED_HOSTS = [
     "[::1]",
     *os.environ.get("IDCURATE_ALLOWED_HOSTS", "").replace(",", " ").split(),
 ]
+
+if PUBLIC_URL := os.environ.get("IDCURATE_URL", "").rstrip("/"):
+    _public = urlsplit(PUBLIC_URL)
+    if _public.scheme != "https" or not _public.hostname or _public.path:
+        raise ImproperlyConfigured("IDCURATE_URL is an address such as https://ids.example.org")
+    ALLOWED_HOSTS.append(_public.hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_HOST = _public.netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 60 * 60
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+OIDC_ISSUER = os.environ.get("IDCURATE_OIDC_ISSUER", "").rstrip("/")
+OIDC_CLIENT_ID = os.environ.get("IDCURATE_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = os.environ.get("IDCURATE_OIDC_CLIENT_SECRET", "")
+OIDC_ADMITS_ALL = os.environ.get("IDCURATE_OIDC_ADMITS") == "all"
+if OIDC_ISSUER and not OIDC_CLIENT_ID:
+    raise ImproperlyConfigured("IDCURATE_OIDC_ISSUER needs IDCURATE_OIDC_CLIENT_ID")
 
 INSTALLED_APPS = [
     "classifier",
@@ -38,6 +61,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "django_q",
     "idcurate.core.apps.TokensConfig",
     "rest_framework",
@@ -53,6 +77,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "idcurate.urls"
 TEMPLATES = [
@@ -65,6 +90,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "idcurate.core.web.sign_in_choices",
             ]
         },
     }
@@ -105,6 +131,18 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword")
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# By name and address together, so that nobody can lock another person out from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "idcurate.core.middleware.client_address"
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "refused.html"
 LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
 LOGIN_REDIRECT_URL = "datasets"
 

@@ -4,6 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from classifier import urls as classifier
+from idcurate.core import signing_in
 from idcurate.core import urls as core
 from labeler import urls as labeler
 from prado import urls as prado
@@ -27,10 +28,12 @@ urlpatterns = [
     path("login/", auth.LoginView.as_view(template_name="login.html"), name="login"),
     path("logout/", auth.LogoutView.as_view(), name="logout"),
     path(
-        "password/",
-        auth.PasswordChangeView.as_view(template_name="password.html", success_url="/"),
-        name="password",
+        "account/",
+        auth.PasswordChangeView.as_view(template_name="account.html", success_url="/"),
+        name="account",
     ),
+    path("oidc/", signing_in.begin, name="oidc"),
+    path("oidc/callback/", signing_in.finish, name="oidc-callback"),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
 ]

@@ -10,9 +10,13 @@ class LabelerConfig(AppConfig):
         from labeler.labels import follow_merge
 
         hooks.designs_redirected.append(follow_merge)
-        jobs.register("import_scans", "labeler.intake.import_upload")
+        hooks.file_claims.append(hooks.lazy("labeler.safekeeping.inventory.own_claims"))
+        hooks.housekeeping.append(hooks.lazy("labeler.erasure.retention.start_what_is_due"))
+        # Taken up again after an erasure, it would bring the erased files back.
+        jobs.register("import_scans", "labeler.intake.import_upload", interruptible=False)
         jobs.register("move_scans", "labeler.moving.move_scans")
         jobs.register("revert", "labeler.history.revert")
-        jobs.register("delete_dataset", "labeler.deleting.delete_dataset")
+        jobs.register("erase", "labeler.erasure.erasing.erase_job")
+        jobs.register("expire", "labeler.erasure.retention.expire_job")
         jobs.register("snapshot", "labeler.snapshots.take_job")
         jobs.register("export", "labeler.exports.targets.export_to_store")

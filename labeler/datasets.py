@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Count
 
-from idcurate.core import jobs
+from idcurate.core import gates, jobs
 from idcurate.core.errors import UsageError
 from idcurate.core.models import Job, Role, User
 from labeler.models import Dataset, State
@@ -28,8 +28,9 @@ class Counts(TypedDict):
 
 
 def named(name: str) -> Dataset:
-    """For commands, whose user owns the data folder."""
+    """For commands, whose user owns the data folder. No erasure runs in it until they end."""
     if dataset := Dataset.objects.filter(name=name).first():
+        gates.enter(dataset.pk)
         return dataset
     names = ", ".join(Dataset.objects.values_list("name", flat=True)) or "none yet"
     raise UsageError(f"There is no dataset '{name}'. Datasets: {names}.")

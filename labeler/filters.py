@@ -1,6 +1,7 @@
 """Narrow a dataset's scans. A filter is its text in a URL, so pages, queues and jobs share it."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
 from typing import Any
@@ -102,7 +103,9 @@ def _issuer(issuer: str) -> Q:
 
 
 def _file(part: str) -> Q:
-    return Q(source__in=SourceName.objects.filter(name__icontains=part).values("source"))
+    spellings = {unicodedata.normalize(form, part) for form in ("NFC", "NFD")}  # macOS writes NFD
+    named = Q(*(Q(name__icontains=each) for each in sorted(spellings)), _connector=Q.OR)
+    return Q(source__in=SourceName.objects.filter(named).values("source"))
 
 
 def _metadata(pair: str) -> Q:

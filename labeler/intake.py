@@ -10,15 +10,16 @@ from typing import Any, TypedDict
 
 from django.db import transaction
 
-from idcurate.core import files, uploads
+from idcurate.core import files, gates, uploads
 from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.inputs import Batch, InputFile
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler import imported_labels
 from labeler.datasets import start_job
 from labeler.filenames import Imported
 from labeler.models import Dataset, Scan, Source, SourceName
+from labeler.models.scans import AS_IMPORTED
 
 
 class ScanImport(TypedDict):
@@ -34,7 +35,7 @@ class _Stored:
     name: str
     sha256: str
     file: str
-    page_sizes: list[tuple[int, int]]
+    page_sizes: dict[int, tuple[int, int]]
 
 
 def import_scans(
@@ -54,7 +55,9 @@ def import_scans(
     counts = ScanImport(added=0, duplicates=0, skipped=0, labelled=0, failed=[])
     imported: list[Imported] = []
     tables = [labels] if labels else []
-    stored = parallel_map(partial(_store, dataset.folder, is_upload), batch)
+    gates.enter(dataset.pk)
+    rewritten = set(dataset.sources.exclude(AS_IMPORTED).values_list("sha256", flat=True))
+    stored = batch.map(partial(_store, dataset.folder, is_upload, rewritten))
     try:
         for group in batched(progress.track("Reading scans", stored, batch.size), 50):
             added = _add(dataset, [each for each in group if isinstance(each, _Stored)], counts)
@@ -87,7 +90,9 @@ def import_upload(
     return uploads.consume(upload_id, importer)
 
 
-def _store(folder: str, is_upload: bool, file: InputFile) -> _Stored | InputFile | Failure | None:
+def _store(
+    folder: str, is_upload: bool, rewritten: set[str], file: InputFile
+) -> _Stored | InputFile | Failure | None:
     if is_upload and imported_labels.is_labels_file(file):
         return file
     try:
@@ -99,8 +104,9 @@ def _store(folder: str, is_upload: bool, file: InputFile) -> _Stored | InputFile
     if not pictures:
         return None
     sha256 = hashlib.sha256(file.data).hexdigest()
-    name = files.write_once(f"{folder}/sources", sha256, file.data)
-    return _Stored(file.name, sha256, name, [picture.size for picture in pictures])
+    # The copy that is kept lacks an erased page, which must not come back.
+    name = "" if sha256 in rewritten else files.write_once(f"{folder}/sources", sha256, file.data)
+    return _Stored(file.name, sha256, name, {picture.page: picture.size for picture in pictures})
 
 
 @transaction.atomic
@@ -115,7 +121,7 @@ def _add(dataset: Dataset, group: list[_Stored], counts: ScanImport) -> list[tup
     scans = Scan.objects.bulk_create(
         Scan(dataset=dataset, source=source, page=page, width=width, height=height)
         for source in created
-        for page, (width, height) in enumerate(new[source.sha256].page_sizes)
+        for page, (width, height) in new[source.sha256].page_sizes.items()
     )
     SourceName.objects.bulk_create(
         (SourceName(source=sources[each.sha256], name=each.name) for each in group),

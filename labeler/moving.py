@@ -3,11 +3,13 @@
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from idcurate.core import files
+from idcurate.core import files, gates
+from idcurate.core.errors import StoppedError
 from idcurate.core.progress import Progress
 from labeler.automatic import withdraw_automatic
 from labeler.datasets import start_job
 from labeler.models import Dataset, Document, Move, Scan, Source, SourceName
+from labeler.models.scans import AS_IMPORTED
 from labeler.promotion import demote
 from labeler.suggestions import UNANSWERED
 
@@ -18,6 +20,9 @@ def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
     So does one that was ever labelled with a design that only its dataset knows.
     """
     move = Move.objects.get(pk=move_id)
+    for dataset in (move.origin, move.target):
+        gates.enter(dataset.pk)
+    require_no_hold(Dataset.objects.get(pk=move.origin_id))
     counts = {"moved": 0, "already_there": 0, "private_design": 0}
     documents: dict[int, Document] = {}
     for scan_id in progress.track("Moving scans", move.scans, len(move.scans)):
@@ -34,18 +39,31 @@ def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
     return counts
 
 
+def require_no_hold(origin: Dataset) -> None:
+    """Elsewhere its scans could be erased."""
+    if origin.legal_hold:
+        raise StoppedError(f"{origin} is under a legal hold, so its scans stay in it.")
+
+
 def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
     old, cache = scan.source, scan.stored.cache
     twins = target.scans.filter(source__sha256=old.sha256, page=scan.page)
     if any(None in (twin.box, scan.box) or twin.box == scan.box for twin in twins):
         return False
-    copy = files.write_once(f"{target.folder}/sources", old.sha256, files.read(old.file))
+    content = old.file.rpartition("/")[2]
+    there = target.sources.filter(sha256=old.sha256)
+    if there.exclude(AS_IMPORTED).exclude(file__endswith=content).exists():
+        return False  # its copy has lost pages to an erasure, perhaps this one
+    kept = there.values_list("file", flat=True).first()
+    copy = kept or files.write_once(f"{target.folder}/sources", content, files.read(old.file))
     with transaction.atomic():
         demote(scan)
         scan.piles.clear()
         if scan.label and not scan.label.checked:  # it comes from the first dataset's models
             withdraw_automatic(scan.dataset, [scan.pk])
-        source = target.sources.get_or_create(sha256=old.sha256, defaults={"file": copy})[0]
+        source = target.sources.get_or_create(
+            sha256=old.sha256, defaults={"file": copy, "imported": old.imported}
+        )[0]
         names = [SourceName(source=source, name=each.name) for each in old.names.order_by("pk")]
         SourceName.objects.bulk_create(names, ignore_conflicts=True)
         scan.tags.set(

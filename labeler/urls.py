@@ -2,7 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
 from labeler import views
-from labeler.api import datasets, designs, labels, queues, scans, team
+from labeler.api import datasets, designs, labels, privacy, queues, scans, team
 from labeler.exports import urls as exports
 
 pages = [
@@ -15,6 +15,7 @@ pages = [
     views.page("team/", "team", Role.REVIEWER),
     views.page("files/", "files", Role.ADMIN),
     views.page("settings/", "settings", Role.ADMIN),
+    views.page("privacy/", "privacy", Role.ADMIN),
     *exports.pages,
 ]
 
@@ -40,6 +41,10 @@ _of_a_dataset = [
     path("invitations/<int:pk>/", team.revoke_invitation, name="invitation"),
     path("tags/", team.Tags.as_view(), name="tags"),
     path("tags/<int:pk>/", team.delete_tag, name="tag"),
+    path("erasures/", privacy.ErasureList.as_view(), name="erasures"),
+    path("erasures/preview/", privacy.preview, name="erasure-preview"),
+    path("expired/", privacy.expired, name="expired"),
+    path("log/", privacy.AuditLog.as_view(), name="audit-log"),
 ]
 
 _of_a_scan = [

@@ -1,6 +1,5 @@
 """Pages. Their scripts get everything else from the API."""
 
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import UserCreationForm
 from django.db import transaction
@@ -9,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from rest_framework.generics import get_object_or_404
 
+from idcurate.core import signing_in
 from idcurate.core.models import Role, User
 from idcurate.core.web import user_of
 from labeler import access, datasets, team
@@ -62,12 +62,12 @@ def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = team.find_invitation(secret)
     if invitation is None:
         return render(request, "invitation.html", status=404)
-    is_new = not request.user.is_authenticated
+    is_new = request.session[signing_in.INVITED] = not request.user.is_authenticated
     form = NewAccountForm(request.POST if request.method == "POST" else None) if is_new else None
     if request.method != "POST" or (form and not form.is_valid()):
         return render(request, "invitation.html", {"invitation": invitation, "form": form})
     with transaction.atomic():
         user = form.save() if form else user_of(request)
         team.accept(invitation, user)
-    login(request, user)
+    signing_in.log_in(request, user)
     return redirect(invitation.dataset)

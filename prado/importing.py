@@ -49,7 +49,7 @@ def import_catalog(progress: Progress, batch: Batch) -> CatalogImport:
     bundles = list(progress.track("Looking for pages", found))
     tally, tables, kept = Tally(), [], {}
     sorter = _Sorter(bundles)
-    outcomes = parallel_map(sorter.sort, batch)
+    outcomes = batch.map(sorter.sort)
     for group in batched(progress.track("Reading references", outcomes, batch.size), 50):
         with transaction.atomic():
             for outcome in group:

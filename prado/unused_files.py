@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.core.files.storage import default_storage
 
+from idcurate.core import files
 from prado.models import DetailPicture, Reference
 from prado.picture_files import FOLDER
 
@@ -32,14 +33,8 @@ def _discard_unused() -> None:
         for kind in (Reference, DetailPicture)
     )
     used = set(references.union(details))
-    for folder, name in _files_under(FOLDER) if default_storage.exists(FOLDER) else ():
-        picture = _PICTURE.match(name)  # its caches have the same name, with a suffix
+    for name in files.under(FOLDER):
+        folder, _, own = name.rpartition("/")
+        picture = _PICTURE.match(own)  # its caches have the same name, with a suffix
         if picture and f"{folder}/{picture[0]}" not in used:
-            default_storage.delete(f"{folder}/{name}")
-
-
-def _files_under(folder: str) -> Iterator[tuple[str, str]]:
-    folders, names = default_storage.listdir(folder)
-    yield from ((folder, name) for name in names)
-    for each in folders:
-        yield from _files_under(f"{folder}/{each}")
+            default_storage.delete(name)

@@ -4,6 +4,7 @@ import hypothesis
 import pytest
 from rest_framework.test import APIClient
 
+from benchmarks.product import Product
 from classifier.demo_files import write_catalog
 from idcurate.core import jobs
 from idcurate.core.models import Role, User
@@ -34,12 +35,21 @@ def store(db, settings, tmp_path_factory, monkeypatch):
     default = settings.STORAGES["default"]
     own = {**default, "OPTIONS": {**default["OPTIONS"], "location": folder}}
     settings.STORAGES = {**settings.STORAGES, "default": own}
+    settings.LEDGER = folder.with_suffix(".jsonl")
     return folder
 
 
 @pytest.fixture(scope="session")
 def catalog_folder(tmp_path_factory):
     return write_catalog(tmp_path_factory.mktemp("references") / "catalog", DESIGNS)
+
+
+@pytest.fixture(scope="session")
+def empty_home(tmp_path_factory):
+    """Migrating takes seconds, so each product of its own starts from a copy of this."""
+    home = tmp_path_factory.mktemp("empty")
+    Product(home).manage("migrate")
+    return home
 
 
 @pytest.fixture

@@ -93,9 +93,9 @@ def upload(client, files):
     return upload_id
 
 
-def wait_until(condition):
-    for _ in range(600):
+def wait_until(condition, every=0.1):
+    for _ in range(round(60 / every)):
         if condition():
             return
-        time.sleep(0.1)
+        time.sleep(every)
     pytest.fail("It never happened.")

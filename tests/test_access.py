@@ -1,8 +1,10 @@
 """Every route as every kind of visitor. A route that is not listed here fails the test."""
 
 import io
+import re
 from copy import deepcopy
 from importlib import import_module
+from itertools import product
 from pkgutil import iter_modules
 
 import pytest
@@ -60,7 +62,8 @@ def test_every_route_is_listed():
     assert set(route_names(get_resolver().url_patterns)) == set(ROUTES)
 
 
-def test_every_route_admits_exactly_those_it_should(things, client_of, admin):
+def test_every_route_admits_exactly_those_it_should(things, client_of, admin, settings):
+    settings.OIDC_ISSUER = "unset://"
     members = [
         client_of(None, "outsider"),
         client_of(Role.ANNOTATOR),
@@ -103,6 +106,23 @@ def test_the_admin_shows_staff_only_their_own_datasets(things, client_of, admin,
     stranger.post("/admin/labeler/dataset/", retrain)
     assert not Job.objects.filter(kind="train").exists()
     assert stranger.get("/admin/core/user/").status_code == 403
+
+
+def test_the_admin_turns_away_all_but_staff_on_every_route(things, client_of):
+    def addresses(patterns, prefix):
+        for pattern in patterns:
+            route = prefix + re.sub(r"<[^>]+>", "1", str(pattern.pattern))
+            if hasattr(pattern, "url_patterns"):
+                yield from addresses(pattern.url_patterns, route)
+            elif pattern.name not in (None, "login", "logout", "app_list"):
+                yield route
+
+    visitors = [APIClient(), client_of(None, "outsider"), client_of(Role.ADMIN, "no_staff")]
+    routes = list(addresses(django_admin.site.get_urls(), "/admin/"))
+    assert "/admin/core/event/" in routes
+    for route, client in product(routes, visitors):
+        for response in (client.get(route), client.post(route)):
+            assert "login/?next=" in response.get("Location", ""), route
 
 
 def test_every_admin_page_opens(things, client):

@@ -25,7 +25,7 @@ from classifier.findings.api import (
 )
 from classifier.findings.unknown import MOST_K, unknown
 from classifier.models.findings import Discovery
-from idcurate.core import files, jobs
+from idcurate.core import audit, files, jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.pictures import Picture
 from idcurate.core.web import jpeg_response, returns_jpeg, validated, wanted_size
@@ -102,7 +102,10 @@ def design(request: Request, name: str, pk: int) -> Response:
 @returns_jpeg
 @api_view(["GET"])
 def picture(request: Request, name: str, pk: int) -> HttpResponse:
-    stored = files.read(get_object_or_404(_of(reviewing(request, name)), pk=pk).file)
+    seat = reviewing(request, name)
+    discovery = get_object_or_404(_of(seat), pk=pk)
+    audit.viewed(seat.user, seat.dataset.pk, discovery.best_id)
+    stored = files.read(discovery.file)
     return jpeg_response(Picture(stored).rgb(wanted_size(request, REFERENCE_SIDE)))
 
 

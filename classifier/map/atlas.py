@@ -36,13 +36,20 @@ class Points(TypedDict):
 def save(dataset: Dataset, rows: Rows) -> None:
     buffer = io.BytesIO()
     np.save(buffer, rows)
-    files.write(_name(dataset), buffer.getvalue())
+    files.write(file_of(dataset), buffer.getvalue())
 
 
 def load(dataset: Dataset) -> Rows:
-    if not default_storage.exists(_name(dataset)):
+    if not default_storage.exists(file_of(dataset)):
         return np.empty(0, ROW)
-    return np.asarray(np.load(files.local_path(_name(dataset)), mmap_mode="r"))
+    return np.asarray(np.load(files.local_path(file_of(dataset)), mmap_mode="r"))
+
+
+def drop_erased(dataset: Dataset) -> None:
+    rows = load(dataset)
+    left = np.isin(rows["scan"], list(dataset.scans.values_list("pk", flat=True)))
+    if not left.all():
+        save(dataset, rows[left])
 
 
 def points(dataset: Dataset) -> Points:
@@ -64,7 +71,7 @@ def points(dataset: Dataset) -> Points:
             label[position[scan]] = numbers.setdefault(family or kind, len(numbers))
     x, y = rows["place"][theirs].T.tolist()
     return Points(
-        made=default_storage.get_modified_time(_name(dataset)) if len(rows) else None,
+        made=default_storage.get_modified_time(file_of(dataset)) if len(rows) else None,
         missing=len(now) - len(shown),
         labels=list(numbers),
         scan=ids,
@@ -101,5 +108,5 @@ def nearest(scan: Scan, count: int) -> list[tuple[Scan, float]]:
     return found[:count]
 
 
-def _name(dataset: Dataset) -> str:
+def file_of(dataset: Dataset) -> str:
     return f"{dataset.folder}/map-{FORMAT}.npy"

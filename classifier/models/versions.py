@@ -1,6 +1,7 @@
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
+from idcurate.core.errors import StoppedError
 from idcurate.core.models import Job, User
 from labeler.models import Dataset, Scan, Snapshot, Split
 from prado.models import Design
@@ -19,6 +20,8 @@ class Attempt(models.Model):
     # The dataset's newest label then, and a hash that changes with labels and references.
     last_label = models.PositiveBigIntegerField(default=0)
     inputs = models.CharField(max_length=64, blank=True)
+    # Ids of the scans that were shared as references then, which it learns from like any other.
+    shared_scans = models.JSONField(default=list, blank=True)
 
     class Meta:
         abstract = True
@@ -46,6 +49,9 @@ class ModelVersion(Attempt):
     active = models.BooleanField(default=False)
     # Why training did or did not make it the active one.
     verdict = models.TextField(blank=True)
+    learned_erased = models.BooleanField("learned from a scan that was erased", default=False)
+    # The SHA-256 of each file that training left.
+    hashes = models.JSONField(default=dict, blank=True)
     classes = models.JSONField()
     preprocessing = models.CharField(max_length=100)
     backbone = models.CharField(max_length=200)
@@ -71,6 +77,10 @@ class ModelVersion(Attempt):
 
     def __str__(self) -> str:
         return f"{self.method} {self.version} of {self.dataset}"
+
+    def require_no_erased(self) -> None:
+        if self.learned_erased:
+            raise StoppedError(f"{self} learned from a scan that has been erased. Train it again.")
 
 
 class Mistake(models.Model):

@@ -14,6 +14,7 @@ from classifier.models.studies import Study
 from classifier.studies import cases, scoring
 from classifier.studies.bench import Bench, learns, make_ready
 from classifier.studies.folds import Case, Fold, k_folds, thinned
+from idcurate.core import gates
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
@@ -149,6 +150,7 @@ class Comparison:
         return _groups_with(self._study.dataset, self._group_of, other.scans.all())
 
     def _across(self, own: list[Case], other: Dataset) -> Fold:
+        gates.enter(other.pk)
         group_of = cases.kin(self._progress, other)
         test, unreadable = self._sample(other, group_of)
         shared = _in_the_catalog(self._progress, other, group_of)

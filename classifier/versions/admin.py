@@ -32,6 +32,8 @@ class ModelVersionAdmin(StaffAdmin):
 
     @admin.display(ordering="active")
     def standing(self, model: ModelVersion) -> str:
+        if model.learned_erased:
+            return f"{'Active' if model.active else 'Retired'}: it learned from an erased scan"
         button = '<button type="button" class="button" data-activate="{}">Make active</button>'
         return "Active" if model.active else format_html(button, model.pk)
 

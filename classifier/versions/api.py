@@ -19,6 +19,7 @@ from classifier.models.versions import Mistake, ModelVersion, Retraining
 from classifier.versions import describing, downloads, insights, retraining, schemas
 from classifier.versions.networks import learner_of
 from classifier.vision.cnn.insight import columns_for
+from idcurate.core import audit
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import ConflictError, UsageError
 from idcurate.core.models import Role
@@ -108,7 +109,7 @@ class Download(APIView):
         if not downloads.is_ready(model):
             raise ConflictError("This download is not prepared yet. POST to this address first.")
         file = tempfile.TemporaryFile(dir=settings.SCRATCH)  # noqa: SIM115 (the response closes it)
-        downloads.write_zip(model, file)
+        downloads.write_zip(model, file, user_of(request))
         file.seek(0)
         name = f"{model.dataset}-{model.method}-{model.version}.zip"
         return FileResponse(file, as_attachment=True, filename=name)
@@ -140,7 +141,9 @@ class ScanInsight(APIView):
 )
 @api_view(["GET"])
 def insight_picture(request: Request, pk: int, scan: int) -> HttpResponse:
-    insight = insights.stored(*_model_and_scan(request, pk, scan))
+    model, shown = _model_and_scan(request, pk, scan)
+    audit.viewed(user_of(request), model.dataset_id, scan)
+    insight = insights.stored(model, shown)
     if insight is None:
         raise ConflictError("This scan's layers are not worked out yet.")
     asked = validated(schemas.InsightPictureSerializer, request.GET, request)

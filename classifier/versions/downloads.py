@@ -13,8 +13,8 @@ from classifier.versions.describing import designs_of
 from classifier.versions.networks import learner_of
 from classifier.vision import cnn
 from classifier.vision.cnn.process import ON_CPU
-from idcurate.core import files, jobs
-from idcurate.core.models import Job, User
+from idcurate.core import audit, files, jobs
+from idcurate.core.models import Event, Job, User
 from idcurate.core.pictures import Picture, encode_jpeg
 from idcurate.core.progress import Progress
 
@@ -27,6 +27,7 @@ def is_ready(model: ModelVersion) -> bool:
 
 def start_preparing(model: ModelVersion, user: User) -> Job:
     learner_of(model)
+    model.require_no_erased()
     ids = {"dataset_id": model.dataset_id, "model_id": model.pk}
     return jobs.start("prepare_download", f"Prepare the download: {model}", user, **ids)
 
@@ -48,7 +49,10 @@ def prepare(progress: Progress, model: ModelVersion) -> None:
             files.store(f"{model.folder}/{name}", scratch / name)
 
 
-def write_zip(model: ModelVersion, target: IO[bytes]) -> None:
+def write_zip(model: ModelVersion, target: IO[bytes], actor: User | Progress, **where: str) -> None:
+    model.require_no_erased()
+    about = {"model": model.pk, "snapshot": model.snapshot_id, **where}
+    audit.record(Event.Action.DOWNLOAD, actor, model.dataset_id, **about)
     designs = designs_of(model)
     classes = [
         {"label": designs[design].code, "side": side, "retired": designs[design].retired}

@@ -11,10 +11,12 @@ from classifier.methods.base import version_of
 from classifier.models.versions import Run
 from classifier.versions.examples import find_corners
 from idcurate.core import files
-from idcurate.core.jobs import CancelledError
+from idcurate.core.jobs import UNFINISHED, CancelledError
+from idcurate.core.models import Job
 from idcurate.core.progress import Progress
 from labeler import snapshots
-from labeler.models import Dataset
+from labeler.filters import FLAGS
+from labeler.models import Dataset, Scan
 from prado.catalog import references_for
 
 
@@ -47,6 +49,7 @@ def running(
             folder=f"{dataset.folder}/models/{uuid.uuid4()}",
             last_label=last_label(dataset),
             inputs=inputs_of(dataset),
+            shared_scans=list(Scan.objects.filter(FLAGS["shared"]).values_list("pk", flat=True)),
             snapshot=snapshots.take(dataset, seed, progress),
         )
     run.job_id = progress.job
@@ -54,7 +57,8 @@ def running(
     try:
         yield run
     except CancelledError:
-        _discard(run)
+        if not Job.objects.filter(pk=progress.job or 0, state__in=UNFINISHED).exists():
+            discard(run)
         raise
 
 
@@ -84,11 +88,11 @@ def _left_over(
         progress.log(f"Taking up the interrupted run on {run.snapshot}.")
         return run
     progress.log("An interrupted run is discarded: it had other labels, references or seed.")
-    _discard(run)
+    discard(run)
     return None
 
 
-def _discard(run: Run) -> None:
+def discard(run: Run) -> None:
     # One that has become a version has no row any more, and keeps its files.
     if Run.objects.filter(pk=run.pk).delete()[0]:
         files.delete_folder(run.folder)

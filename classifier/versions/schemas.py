@@ -75,7 +75,7 @@ class ModelSerializer(serializers.ModelSerializer[ModelVersion]):
         fields = [
             *("id", "method", "learner", "version", "active", "verdict", "snapshot", "seed"),
             *("trained_on", "validated_on", "tested_on", "validation_accuracy", "accuracy"),
-            *("preprocessing", "seconds", "created"),
+            *("preprocessing", "learned_erased", "seconds", "created"),
         ]
 
 

@@ -13,6 +13,8 @@ from classifier.suggesting import suggest
 from classifier.versions import runs, scoring
 from classifier.versions.examples import examples_of
 from classifier.versions.scoring import Outcome
+from classifier.versions.unlearning import has_learned_erased
+from idcurate.core import files
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
@@ -64,6 +66,10 @@ def train(
             model = _version_from(run, name)
             judged = _fit_and_judge(progress, model)
             model.seconds = round(time.monotonic() - started, 1)
+            model.hashes = {name: files.sha256_of(name) for name in files.under(model.folder)}
+            if has_learned_erased(model):  # another dataset's shared scan
+                runs.discard(run)
+                raise StoppedError("A scan that it learned from was erased meanwhile. Train again.")
             _register(model, run, judged)
     if model.accuracy is not None:
         progress.log(f"Right on {model.accuracy:.1%} of {model.tested_on:,} test scans.")
@@ -110,6 +116,8 @@ def _contest(
     rival = registry.active_model(model.dataset, model.method)
     if rival is None:
         return True, "There was no active version to compare it with."
+    if rival.learned_erased:
+        return True, f"Version {rival.version} learned from a scan that has been erased."
     seen = snapshots.seen_in(rival.snapshot)
     fair = [example for example in validation if example.scan not in seen]
     try:

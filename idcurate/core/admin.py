@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django_q import admin as queue_admin
 
 from idcurate.core import jobs
-from idcurate.core.models import Job, User
+from idcurate.core.models import Event, Job, User
 
 QUEUE_MODELS = ["Success", "Failure", "Schedule", "OrmQ"]
 
@@ -65,11 +65,26 @@ class JobAdmin(StaffAdmin):
         jobs.cancel(queryset)
 
 
+@admin.register(Event)
+class EventAdmin(StaffAdmin):
+    """All of it, with backups and deleted datasets. A dataset's admins have its Privacy tab."""
+
+    list_display = ["created", "person", "action", "dataset", "scan", "details"]
+    list_filter = ["action"]
+    search_fields = ["=person"]
+    show_full_result_count = False
+
+    def has_view_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return request.user.is_superuser
+
+    has_module_permission = has_view_permission
+
+
 @admin.register(User)
 class PeopleAdmin(UserAdmin[User]):
     fieldsets = [
         (None, {"fields": ["username", "password", "first_name", "last_name", "email"]}),
-        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "last_login"]}),
+        ("Access", {"fields": ["is_active", "is_staff", "is_superuser", "identity", "last_login"]}),
     ]
     readonly_fields = ["last_login"]
     list_filter = ["is_staff", "is_superuser", "is_active"]

@@ -10,6 +10,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from tqdm import tqdm
 
+from idcurate.core import gates
 from idcurate.core.errors import BadFileError, StoppedError, UsageError
 from idcurate.core.progress import Progress
 
@@ -64,9 +65,10 @@ class ProductCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         progress, some_failed = TerminalProgress(), False
         try:
-            for line in self.lines(progress, options):
-                some_failed |= bool(line.get("failed") or line.get("error"))
-                self._print(json.dumps(line) if options["json"] else self.describe(line))
+            with gates.working():
+                for line in self.lines(progress, options):
+                    some_failed |= bool(line.get("failed") or line.get("error"))
+                    self._print(json.dumps(line) if options["json"] else self.describe(line))
         except (UsageError, BadFileError) as error:
             raise CommandError(error, returncode=BAD_USAGE) from error
         except BrokenPipeError:  # the reader, such as `head`, has seen enough

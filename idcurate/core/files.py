@@ -2,18 +2,27 @@
 
 import hashlib
 import os
+import posixpath
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 from filelock import FileLock
+
+
+class Claim(NamedTuple):
+    """A stored file with the caches beside it, or a folder. What is `precious` is backed up."""
+
+    name: str
+    precious: bool = False
+    sha256: str = ""
 
 
 class AtomicStorage(FileSystemStorage):
@@ -70,6 +79,20 @@ def store(name: str, path: Path) -> None:
 def store_folder(name: str, folder: Path) -> None:
     for path in folder.iterdir():
         store(f"{name}/{path.name}", path)
+
+
+def sha256_of(name: str) -> str:
+    with default_storage.open(name) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+
+
+def under(folder: str) -> Iterator[str]:
+    """The names of all files in it, at any depth. The empty name stands for the whole store."""
+    with suppress(FileNotFoundError):
+        folders, names = default_storage.listdir(folder)
+        yield from (posixpath.join(folder, name) for name in names)
+        for each in folders:
+            yield from under(posixpath.join(folder, each))
 
 
 def delete_folder(name: str) -> None:

@@ -7,13 +7,16 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, TypeVar
 
 from idcurate.core.errors import BadFileError, UsageError
+from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture
+from idcurate.core.text import decoded_names
 
 MAX_FILE_BYTES = 512 * 2**20
 TOO_LARGE = f"It is larger than {MAX_FILE_BYTES // 2**20} MB."
@@ -21,18 +24,21 @@ MAX_NESTING = 3
 # An archive may unpack to this many times its size, plus MAX_FILE_BYTES.
 MAX_EXPANSION = 200
 MAX_ENTRIES = 1_000_000
+HEAD_BYTES = 512
 
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", ".ds_store", ".git"}
 TABLES = {".csv", ".tsv", ".xlsx"}
 NOTES = {*TABLES, ".txt", ".md", ".json", ".xml", ".log"}
 OFFICE_FILES = {".xlsx", ".docx", ".pptx", ".odt", ".ods"}  # ZIPs, but not ones to unpack
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+UTF_8_NAMES = 0x800
 COMPRESSED_MAGIC = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ")
 READ_ERRORS = (
     *(OSError, EOFError, RuntimeError, ValueError),
     *(tarfile.TarError, zlib.error, lzma.LZMAError),
 )
 
+Result = TypeVar("Result")
 Opener = Callable[[], IO[bytes]]
 # Decides by a file's name and first bytes whether the rest is read.
 Wanted = Callable[[PurePosixPath, bytes], bool]
@@ -71,7 +77,8 @@ class InputFile:
             if self.path.suffix.lower() in NOTES or self.path.name.startswith("."):
                 return []
             raise
-        return [first, *(Picture(self.data, page) for page in range(1, first.pages))]
+        further = (Picture(self.data, page) for page in range(1, first.pages))
+        return [first, *(each for each in further if not each.is_preview)]
 
 
 class Batch:
@@ -98,15 +105,24 @@ class Batch:
         )
 
     def __iter__(self) -> Iterator[InputFile]:
-        return self._walk(lambda path, head: True)
+        return (file for root in self._roots for file in _files_in(root))
+
+    def map(self, work: Callable[[InputFile], Result]) -> Iterator[Result]:
+        """On all cores, in order. Workers read plain files themselves, which spares two copies."""
+
+        def parts() -> Iterator[int | InputFile]:
+            for number, root in enumerate(self._roots):
+                yield from [number] if _is_plain(root) else _files_in(root)
+
+        def work_on(part: int | InputFile) -> Result:
+            return work(next(_files_in(self._roots[part])) if isinstance(part, int) else part)
+
+        return parallel_map(work_on, parts(), lambda part: len(getattr(part, "data", b"")))
 
     def select(self, wanted: Wanted) -> Iterator[InputFile]:
         """A quick look ahead. What cannot be read is left for the full walk to report."""
-        return (file for file in self._walk(wanted) if not (file.problem or _is_litter(file.path)))
-
-    def _walk(self, wanted: Wanted) -> Iterator[InputFile]:
-        for root in self._roots:
-            yield from _unpack(root.name, root.open, wanted, 0, None)
+        found = (file for root in self._roots for file in _files_in(root, wanted))
+        return (file for file in found if not (file.problem or _is_litter(file.path)))
 
 
 def read_file(path: str) -> InputFile:
@@ -149,15 +165,37 @@ class _Allowance:
             raise BadFileError(f"The archive unpacks to over {MAX_EXPANSION} times its size.")
 
 
+def _files_in(root: Root, wanted: Wanted = lambda path, head: True) -> Iterator[InputFile]:
+    return _unpack(root.name, root.open, wanted, 0, None)
+
+
+def _is_plain(root: Root) -> bool:
+    with suppress(BadFileError, OSError), root.open() as stream:
+        return _lister(root.name, stream.read(HEAD_BYTES)) is None
+    return False
+
+
+def _lister(name: str, head: bytes) -> Callable[[IO[bytes]], Iterator[tuple[Root, int]]] | None:
+    """None for what is no archive."""
+    if head.startswith(ZIP_MAGIC):
+        return None if Path(name).suffix.lower() in OFFICE_FILES else _zip_entries
+    return _tar_entries if head.startswith(COMPRESSED_MAGIC) or head[257:262] == b"ustar" else None
+
+
 def _unpack(
-    name: str, opener: Opener, wanted: Wanted, depth: int, left: _Allowance | None
+    name: str, opener: Opener, wanted: Wanted, depth: int, left: _Allowance | None, size: int = 0
 ) -> Iterator[InputFile]:
     name = os.fsencode(name).decode(errors="replace").replace("\0", "")
     try:
         with opener() as stream:
-            head = stream.read(512)
-            is_zip = head.startswith(ZIP_MAGIC) and Path(name).suffix.lower() not in OFFICE_FILES
-            if not (is_zip or head.startswith(COMPRESSED_MAGIC) or head[257:262] == b"ustar"):
+            if not depth:
+                size = stream.seek(0, io.SEEK_END)
+                stream.seek(0)
+            head = stream.read(HEAD_BYTES)
+            entries = _lister(name, head)
+            if size > MAX_FILE_BYTES and (depth or not entries):
+                raise BadFileError(TOO_LARGE)
+            if not entries:
                 if wanted(PurePosixPath(name), head):
                     yield InputFile(name, _read_rest(head, stream))
                 return
@@ -165,12 +203,12 @@ def _unpack(
                 raise BadFileError(f"Archives are nested more than {MAX_NESTING} deep.")
             # Seeking inside a compressed entry would unpack it again and again.
             archive = io.BytesIO(_read_rest(head, stream)) if depth else stream
-            left = left or _Allowance(archive.seek(0, io.SEEK_END))
+            left = left or _Allowance(size)
             archive.seek(0)
-            for entry, size in (_zip_entries if is_zip else _tar_entries)(archive):
-                left.take(size)
+            for entry, its_size in entries(archive):
+                left.take(its_size)
                 inner = PurePosixPath(entry.name.replace("\\", "/").lstrip("/"))
-                yield from _unpack(f"{name}/{inner}", entry.open, wanted, depth + 1, left)
+                yield from _unpack(f"{name}/{inner}", entry.open, wanted, depth + 1, left, its_size)
     except BadFileError as error:
         yield InputFile(name, problem=str(error))
     except zipfile.BadZipFile:
@@ -195,13 +233,14 @@ def _zip_entries(stream: IO[bytes]) -> Iterator[tuple[Root, int]]:
             raise BadFileError("It is locked with a password.")
         return archive.open(entry)
 
-    try:  # macOS and Linux write UTF-8 names without setting the flag that says so
-        archive = zipfile.ZipFile(stream, metadata_encoding="utf-8")
-    except UnicodeDecodeError:
-        archive = zipfile.ZipFile(stream)
+    archive = zipfile.ZipFile(stream)
+    # Without the flag for UTF-8, names are in whatever code page their writer had.
+    unmarked = [each for each in archive.infolist() if not each.flag_bits & UTF_8_NAMES]
+    written = [each.orig_filename.encode("cp437") for each in unmarked]
+    names = dict(zip(unmarked, decoded_names(written), strict=True))
     for entry in archive.infolist():
-        if not entry.is_dir():
-            yield Root(entry.filename, partial(open_entry, entry)), entry.file_size
+        if not (name := names.get(entry, entry.filename)).endswith(("/", "\\")):
+            yield Root(name, partial(open_entry, entry)), entry.file_size
 
 
 def _tar_entries(stream: IO[bytes]) -> Iterator[tuple[Root, int]]:

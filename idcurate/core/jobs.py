@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.tasks import async_task
 
-from idcurate.core import parallel
+from idcurate.core import gates, parallel
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Job, User
 from idcurate.core.progress import Epoch, Progress
@@ -27,15 +27,21 @@ UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
 
 logger = logging.getLogger(__name__)
 _kinds: dict[str, str] = {}
+_uninterruptible: set[str] = set()
 
 
 class CancelledError(Exception):
     """The job is no longer this worker's to run."""
 
 
-def register(kind: str, function: str) -> None:
-    """Name a function of (progress, **arguments) by its dotted path, so start-up imports none."""
+def register(kind: str, function: str, *, interruptible: bool = True) -> None:
+    """Name a function of (progress, **arguments) by its dotted path, so start-up imports none.
+
+    One with the argument `dataset_id` does not run during an erasure in that dataset.
+    """
     _kinds[kind] = function
+    if not interruptible:
+        _uninterruptible.add(kind)
 
 
 def run_now(kind: str, progress: Progress, **arguments: Any) -> Mapping[str, Any]:
@@ -57,15 +63,33 @@ def cancel(jobs: QuerySet[Job]) -> None:
     jobs.filter(state__in=UNFINISHED).update(state=Job.State.CANCELLED, finished=timezone.now())
 
 
+def interrupt(jobs: QuerySet[Job]) -> None:
+    """Have running ones start again in a fresh worker, which does not count as an attempt."""
+    running = jobs.filter(state=Job.State.RUNNING).exclude(kind__in=_uninterruptible)
+    running.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1)
+
+
 def visible_to(user: User) -> QuerySet[Job]:
     return Job.objects.all() if user.is_superuser else Job.objects.filter(started_by=user)
 
 
 def execute(job_id: int) -> None:
     """The only task that django-q runs. A second delivery finds the job claimed."""
-    job = _claim(job_id)
-    if job is None:
-        return
+    with gates.working():
+        for [arguments] in Job.objects.filter(pk=job_id, state=Job.State.QUEUED).values_list(
+            "arguments"
+        ):
+            if "dataset_id" in arguments:
+                gates.enter(arguments["dataset_id"])
+        job = _claim(job_id)
+        if job is None:
+            return
+        _run(job)
+    for twin in Job.objects.filter(state=Job.State.QUEUED, kind=job.kind, arguments=job.arguments):
+        _dispatch(twin.pk)
+
+
+def _run(job: Job) -> None:
     parallel.use_idle_time_only()
     progress = _RowProgress(job)
     outcome: dict[str, Any]
@@ -82,15 +106,13 @@ def execute(job_id: int) -> None:
         cause = error.strerror if isinstance(error, OSError) else type(error).__name__
         outcome = {"state": Job.State.FAILED, "error": f"{cause}. The server's log has details."}
     progress.row.update(finished=timezone.now(), **progress.position, **outcome)
-    for twin in Job.objects.filter(state=Job.State.QUEUED, kind=job.kind, arguments=job.arguments):
-        _dispatch(twin.pk)
 
 
 def recover() -> None:
     """Queue again what a killed worker or a lost message left behind."""
     now = timezone.now()
     silent = Job.objects.filter(heartbeat__lt=now - PRESUMED_DEAD)
-    silent.filter(state=Job.State.RUNNING, attempts__gte=MAX_ATTEMPTS).update(
+    silent.filter(state=Job.State.RUNNING, attempts__gte=MAX_ATTEMPTS + F("interruptions")).update(
         state=Job.State.FAILED, finished=now, error=f"Its worker died {MAX_ATTEMPTS} times."
     )
     left = silent.filter(state__in=UNFINISHED)
@@ -101,7 +123,7 @@ def recover() -> None:
 
 def requeue_running() -> None:
     """After the workers were stopped on purpose, which does not count as an attempt."""
-    Job.objects.filter(state=Job.State.RUNNING).update(attempts=F("attempts") - 1)
+    Job.objects.filter(state=Job.State.RUNNING).update(interruptions=F("interruptions") + 1)
     Job.objects.filter(state__in=UNFINISHED).update(
         state=Job.State.QUEUED, heartbeat=timezone.now() - PRESUMED_DEAD
     )

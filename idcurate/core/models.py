@@ -7,6 +7,9 @@ from django.db import models
 class User(AbstractUser):
     """Superusers see everything. Staff manage the catalog and may create datasets."""
 
+    # The issuer and the subject under which a sign-on provider knows them.
+    identity = models.CharField(max_length=600, null=True, blank=True, unique=True)
+
 
 class Role(models.TextChoices):
     """What a member may do in a dataset, from least to most."""
@@ -41,6 +44,8 @@ class Job(models.Model):
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
+    # Those of its attempts that were ended on purpose.
+    interruptions = models.PositiveSmallIntegerField(default=0)
     heartbeat = models.DateTimeField(auto_now_add=True)
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)
     created = models.DateTimeField(auto_now_add=True)
@@ -48,6 +53,34 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+
+class Event(models.Model):
+    """An entry of the audit log. It refers to nothing by a key, so no deletion takes it along."""
+
+    class Action(models.TextChoices):
+        VIEW = "view"
+        EXPORT = "export"
+        DOWNLOAD = "download"
+        ERASE = "erase"
+        RETENTION = "retention"
+        BACKUP = "backup"
+        RESTORE = "restore"
+
+    created = models.DateTimeField(auto_now_add=True)
+    person = models.CharField(max_length=150)
+    action = models.CharField(max_length=10, choices=Action)
+    dataset = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
+    scan = models.PositiveBigIntegerField(null=True, blank=True, db_index=True)
+    details = models.JSONField(default=dict)
+
+    class Meta:
+        verbose_name = "audit log entry"
+        verbose_name_plural = "audit log"
+        indexes = [models.Index(fields=["action", "dataset"], name="by_action")]
+
+    def __str__(self) -> str:
+        return f"Entry {self.pk}"
 
 
 class Upload(models.Model):

@@ -17,11 +17,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+BYTES_AHEAD = 256 * 2**20
 _work: Callable[[Any], Any]
 _in_background = False
 
 
-def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def parallel_map(
+    work: Callable[[Item], Result],
+    items: Iterable[Item],
+    size_of: Callable[[Item], int] = lambda item: 0,
+) -> Iterator[Result]:
     """Like `map`, in order, reading only a few items ahead so that memory stays flat.
 
     Children are forked, so `work` may be a closure over a loaded index. Items and results are
@@ -33,14 +38,14 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
         yield from map(work, chain(first, items))
         return
     forking = multiprocessing.get_context("fork")
-    pending: deque[Future[Result]] = deque()
+    pending: deque[tuple[Future[Result], int]] = deque()
     with threadpool_limits(1), ProcessPoolExecutor(CORES, forking, _adopt, (work,)) as pool:
         for item in chain(first, items):
-            pending.append(pool.submit(_call, item))
-            if len(pending) >= 8 * CORES:
-                yield pending.popleft().result()
+            pending.append((pool.submit(_call, item), size_of(item)))
+            while len(pending) >= 8 * CORES or sum(size for _, size in pending) > BYTES_AHEAD:
+                yield pending.popleft()[0].result()
         while pending:
-            yield pending.popleft().result()
+            yield pending.popleft()[0].result()
 
 
 def use_idle_time_only() -> None:

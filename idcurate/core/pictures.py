@@ -2,15 +2,19 @@
 
 import io
 import math
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 import cv2
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageSequence, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from idcurate.core.errors import BadFileError
 from idcurate.core.geometry import Pixels
@@ -18,6 +22,8 @@ from idcurate.core.geometry import Pixels
 MAX_PIXELS = 260_000_000
 MAX_PAGES = 2_000
 PDF_DPI = 300
+# Some writers give each pixel of a photo a whole point, which makes the page a poster.
+LONGEST_PDF_SIDE = 5000
 # Naming the formats keeps files away from Pillow's other readers, such as EPS through Ghostscript.
 FORMATS = ["JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "JPEG2000", "HEIF"]
 UPRIGHT = {
@@ -29,6 +35,14 @@ UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
+
+# Readers accept some bytes before a PDF's header, such as a BOM or an empty line.
+PDF_START = re.compile(rb"[\s\xef\xbb\xbf\0]{0,1024}%PDF-")
+NEW_SUBFILE_TYPE = 254
+# Of deep grey, which may use fewer bits than it has.
+WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
+# By the colour space in a profile's header.
+PROFILED = {b"RGB ": "RGB", b"CMYK": "CMYK", b"GRAY": "L"}
 
 Box = tuple[int, int, int, int]
 Mode = Literal["L", "RGB"]
@@ -46,12 +60,12 @@ class Picture:
     """
 
     def __init__(self, data: bytes, page: int = 0, box: Box | None = None) -> None:
-        self._data, self._page = data, page
-        self._orientation = 1
+        self._data, self.page = data, page
+        self._orientation, self.dpi = 1, float(PDF_DPI)
+        # A TIFF may hold small copies of its pages among them.
+        self.is_preview = False
         with _as_bad_file(data):
-            self.format, self.pages, (width, height) = self._read_header()
-        if self.pages > MAX_PAGES:
-            raise BadFileError(f"It has {self.pages:,} pages; the limit is {MAX_PAGES:,}.")
+            self.format, (width, height) = self._read_header()
         if width * height > MAX_PIXELS:
             raise BadFileError(
                 f"It has {width:,} × {height:,} pixels; the limit is {MAX_PIXELS:,} in all."
@@ -59,6 +73,19 @@ class Picture:
         self._page_size = (width, height)
         self._box = box
         self.size = (box[2] - box[0], box[3] - box[1]) if box else self._page_size
+
+    @cached_property
+    def pages(self) -> int:
+        """Further frames of other formats are previews, depth maps or animation, not pages."""
+        with _as_bad_file(self._data):
+            if self.format == "PDF":
+                with self._pdf() as document:
+                    pages = len(document)
+            else:
+                pages = _frames(self._open()) if self.format == "TIFF" else 1
+        if pages > MAX_PAGES:
+            raise BadFileError(f"It has more than {MAX_PAGES:,} pages, which is the limit.")
+        return pages
 
     def gray(self, long_side: int) -> Pixels:
         """Height × width, scaled down (never up) to fit `long_side`."""
@@ -68,12 +95,13 @@ class Picture:
         """Height × width × 3, scaled down (never up) to fit `long_side`."""
         return self._decode("RGB", long_side)
 
-    def _read_header(self) -> tuple[str, int, tuple[int, int]]:
-        if self._data.startswith(b"%PDF-"):
+    def _read_header(self) -> tuple[str, tuple[int, int]]:
+        if PDF_START.match(self._data):
             with self._pdf() as document:
-                points = document.get_page_size(self._page)
-                width, height = (math.ceil(side * PDF_DPI / 72) for side in points)
-                return "PDF", len(document), (width, height)
+                points = document.get_page_size(self.page)
+            self.dpi = min(PDF_DPI, 72 * LONGEST_PDF_SIDE / max(points))
+            width, height = (max(1, round(side * self.dpi / 72)) for side in points)
+            return "PDF", (width, height)
         image = self._open()
         width, height = image.size
         # The TIFF reader turns pictures itself. Asking a PNG for EXIF would decode all of it.
@@ -81,14 +109,15 @@ class Picture:
             self._orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
         if self._orientation in (5, 6, 7, 8):
             width, height = height, width
-        # Further frames of other formats are previews, depth maps or animation, not pages.
-        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-        return str(image.format), pages, (width, height)
+        if isinstance(image, TiffImageFile):
+            self.is_preview = self.page > 0 and bool(image.tag_v2.get(NEW_SUBFILE_TYPE, 0) & 1)
+            width, height = _with_square_pixels(image)
+        return str(image.format), (width, height)
 
     def _open(self) -> Image.Image:
         image = Image.open(io.BytesIO(self._data), formats=FORMATS)
-        if self._page:
-            image.seek(self._page)
+        if self.page:
+            image.seek(self.page)
         return image
 
     @contextmanager
@@ -105,17 +134,18 @@ class Picture:
         if self._orientation in UPRIGHT:
             image = image.transpose(UPRIGHT[self._orientation])
         if self._box:
-            left, top, right, bottom = (
-                round(edge * image.width / self._page_size[0]) for edge in self._box
-            )
+            steps = np.tile(np.divide(image.size, self._page_size), 2)
+            left, top, right, bottom = np.rint(self._box * steps).astype(int).tolist()
             image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
         size = tuple(max(1, round(side * scale)) for side in self.size)
+        if size == image.size:
+            return np.array(image)
         return np.asarray(cv2.resize(np.asarray(image), size, interpolation=cv2.INTER_AREA))
 
     def _load(self, mode: Mode, scale: float) -> Image.Image:
         if self.format == "PDF":
             with self._pdf() as document:
-                bitmap = document[self._page].render(scale=scale * PDF_DPI / 72)
+                bitmap = document[self.page].render(scale=scale * self.dpi / 72)
                 page: Image.Image = bitmap.to_pil().copy()
                 bitmap.close()
             return page
@@ -128,15 +158,35 @@ class Picture:
         return image
 
 
+def _frames(image: Image.Image) -> int:
+    """Counting stops past the limit, because each frame takes longer than the one before."""
+    return sum(1 for _ in islice(ImageSequence.Iterator(image), MAX_PAGES + 1))
+
+
+def _with_square_pixels(image: TiffImageFile) -> tuple[int, int]:
+    """A fax at normal resolution has half as many lines to the inch as dots."""
+    across, down = (float(dots) for dots in image.info.get("dpi", (1, 1)))
+    if not (across > 0 and down > 0 and 1 / 5 < across / down < 5):
+        return image.size
+    if image.tag_v2.get(ExifTags.Base.Orientation, 1) in (5, 6, 7, 8):
+        across, down = down, across
+    finest = max(across, down)
+    return round(image.width * finest / across), round(image.height * finest / down)
+
+
 def _flattened(image: Image.Image, mode: Mode) -> Image.Image:
     profile = image.info.get("icc_profile")
     if image.mode.startswith(("I", "F")):  # `convert` would clip deep grey to white
         levels = np.asarray(image)
-        image = Image.fromarray(cv2.convertScaleAbs(levels, alpha=255 / max(levels.max(), 1e-9)))
+        brightest = np.nanmax(levels)
+        white = next((each for each in WHITES if each >= brightest), brightest)
+        image = Image.fromarray(cv2.convertScaleAbs(levels.astype(np.float32), alpha=255 / white))
     if image.has_transparency_data:
-        white = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
-    if profile and image.mode in ("RGB", "CMYK"):
+        paper = Image.new("RGBA", image.size, "white")
+        image = Image.alpha_composite(paper, image.convert("RGBA")).convert("RGB")
+    if image.mode not in ("1", "L", "RGB", "CMYK"):
+        image = image.convert("RGB")
+    if profile and PROFILED.get(profile[16:20]) == image.mode:
         with suppress(ImageCms.PyCMSError):  # viewers, too, ignore a broken profile
             srgb = ImageCms.createProfile("sRGB")
             converted = ImageCms.profileToProfile(

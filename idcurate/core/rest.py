@@ -23,6 +23,10 @@ class ById(CursorPagination):
     max_page_size = 1000
 
 
+class NewestFirst(ById):
+    ordering = "-id"
+
+
 class AnyAccept(DefaultContentNegotiation):
     """Each endpoint has one format, so asking for `image/jpeg` must not be refused."""
 

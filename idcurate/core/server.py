@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.db import DatabaseError
@@ -44,10 +45,11 @@ def serving(listener: socket.socket) -> Iterator[list[subprocess.Popen[bytes]]]:
     web = [
         *("gunicorn", "idcurate.wsgi", f"--bind=fd://{listener.fileno()}"),
         *(f"--workers={min(CORES, 8)}", "--threads=6", "--log-level=warning"),
-        *("--preload", "--graceful-timeout=2", "--no-control-socket"),
+        *("--preload", "--graceful-timeout=3600", "--no-control-socket"),
         # A kept connection ties its user to one worker, however busy that is.
         "--keep-alive=0",
     ]
+    _renewal().unlink(missing_ok=True)
     # A process group each, so that stopping reaches pools and the training process too.
     children = [
         subprocess.Popen(
@@ -83,9 +85,21 @@ def supervise(children: list[subprocess.Popen[bytes]], stop: threading.Event) ->
     while not stop.wait(0.2):
         if any(child.poll() is not None for child in children):
             raise StoppedError("The web server or the workers stopped; see the messages above.")
+        with suppress(FileNotFoundError):
+            _renewal().unlink()
+            children[0].send_signal(signal.SIGHUP)
         if time.monotonic() > due:
             _keep_house()
             due = time.monotonic() + HOUSEKEEPING_SECONDS
+
+
+def renew_web_workers() -> None:
+    """Have a running server replace them once their requests are answered, caches and all."""
+    _renewal().touch()
+
+
+def _renewal() -> Path:
+    return settings.SCRATCH / "renew-web-workers"
 
 
 def _keep_house() -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from idcurate.core import files, jobs
@@ -53,8 +54,12 @@ def consume(upload_id: str, importer: Callable[[Batch], Mapping[str, Any]]) -> d
 
 
 def discard_old() -> None:
-    old = Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR)
-    for upload in old.exclude(job__state__in=jobs.UNFINISHED):
+    discard(Upload.objects.filter(created__lt=timezone.now() - KEPT_FOR))
+
+
+def discard(uploads: QuerySet[Upload]) -> None:
+    """But for those that are still to be imported."""
+    for upload in uploads.exclude(job__state__in=jobs.UNFINISHED):
         files.delete_folder(f"uploads/{upload.pk}")
         upload.delete()
 

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from idcurate.core import accounts
 from idcurate.core import api as endpoints
 
 api = [
@@ -7,4 +8,6 @@ api = [
     path("jobs/<int:pk>/cancel/", endpoints.cancel_job, name="cancel-job"),
     path("uploads/", endpoints.create_upload, name="uploads"),
     path("uploads/<uuid:pk>/files/", endpoints.add_files, name="upload-files"),
+    path("tokens/", accounts.Tokens.as_view(), name="tokens"),
+    path("tokens/<str:key>/", accounts.revoke_token, name="token"),
 ]

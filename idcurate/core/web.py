@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.defaults import page_not_found
 from drf_spectacular.types import OpenApiTypes
@@ -61,6 +62,10 @@ def wanted_size(request: Request, default: int) -> int:
 
 def jpeg_response(pixels: Pixels) -> HttpResponse:
     return HttpResponse(encode_jpeg(pixels, quality=85), content_type="image/jpeg")
+
+
+def sign_in_choices(request: HttpRequest) -> dict[str, bool]:
+    return {"has_provider": bool(settings.OIDC_ISSUER)}
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

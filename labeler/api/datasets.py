@@ -10,16 +10,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from idcurate.core import uploads
+from idcurate.core import audit, uploads
 from idcurate.core.api import ImportSerializer, JobSerializer, accepted
-from idcurate.core.models import Role
+from idcurate.core.models import Event, Role
 from idcurate.core.web import StaffWrites, user_of, validated
 from labeler import access, datasets, selections
 from labeler.deleting import start_deleting
 from labeler.models import Dataset, Scan
 from prado.catalog import design_or_404
 
-SETTINGS = ["name", "overlap", "gold_share", "archived"]
+SETTINGS = ["name", "overlap", "gold_share", "archived", "retention_days", "legal_hold"]
 
 
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
@@ -42,7 +42,10 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
         return self.update(dataset, validated_data)
 
     def update(self, instance: Dataset, validated_data: dict[str, Any]) -> Dataset:
+        keeping = {"retention_days": instance.retention_days, "legal_hold": instance.legal_hold}
         dataset = super().update(instance, validated_data)
+        if (now := {name: getattr(dataset, name) for name in keeping}) != keeping:
+            audit.record(Event.Action.RETENTION, self.context["request"].user, dataset.pk, **now)
         selections.shrink_overlap(dataset)
         if validated_data.get("archived") is False and dataset.scans.exists():
             datasets.start_job("suggest", dataset)  # the catalog may have changed meanwhile
@@ -70,7 +73,9 @@ class DatasetDetail(APIView):
     @extend_schema(request=DatasetSerializer, responses=DatasetSerializer)
     def patch(self, request: Request, name: str) -> Response:
         dataset = access.dataset_for(user_of(request), name, Role.ADMIN)
-        changes = DatasetSerializer(dataset, request.data, partial=True)
+        changes = DatasetSerializer(
+            dataset, request.data, partial=True, context={"request": request}
+        )
         changes.is_valid(raise_exception=True)
         changes.save()
         return Response(changes.data)

@@ -13,13 +13,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from idcurate.core import jobs
+from idcurate.core import audit, jobs
 from idcurate.core.api import JobSerializer, accepted
-from idcurate.core.models import Role
+from idcurate.core.models import Event, Role
 from idcurate.core.web import user_of, validated
 from labeler import access
 from labeler.exports.options import ENCODINGS, PICTURES, Options
-from labeler.exports.targets import chosen_snapshot, delete_export
+from labeler.exports.targets import about, chosen_snapshot, delete_export
 from labeler.exports.writing import FORMATS
 from labeler.models import Export
 
@@ -74,6 +74,7 @@ class ExportFile(APIView):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, pk: int) -> HttpResponseBase:
         export = self._export(pk)
+        audit.record(Event.Action.DOWNLOAD, user_of(request), export.dataset_id, **about(export))
         name = f"{export.dataset}-{export.snapshot}-{Options(**export.options).format}.zip"
         return FileResponse(default_storage.open(export.file), as_attachment=True, filename=name)
 

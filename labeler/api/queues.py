@@ -25,6 +25,7 @@ from labeler.api.schemas import (
 )
 from labeler.filters import FilterSerializer, filtered
 from labeler.models import Move, State
+from labeler.moving import require_no_hold
 from prado.models import Design
 
 
@@ -180,6 +181,7 @@ def move(request: Request, name: str) -> Response:
     there = seat_in(seat.user, parsed(MoveSerializer, request.data)["to"], Role.ADMIN)
     seat.require_unarchived()
     there.require_unarchived()
+    require_no_hold(seat.dataset)
     if there.dataset == seat.dataset:
         raise UsageError("The scans are in that dataset already.")
     scans = filtered(seat.listed_scans(), parsed(FilterSerializer, request.GET))

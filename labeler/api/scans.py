@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from idcurate.core import audit
 from idcurate.core.geometry import Quad, flat_view
 from idcurate.core.models import Role
 from idcurate.core.web import jpeg_response, returns_jpeg, user_of, validated, wanted_size
@@ -77,7 +78,7 @@ class ScanDetail(APIView):
 @returns_jpeg
 @api_view(["GET"])
 def image(request: Request, pk: int) -> HttpResponse:
-    _, scan = scan_for(user_of(request), pk)
+    scan = _looked_at(request, pk)
     return jpeg_response(scan.stored.picture().rgb(wanted_size(request, SHOWN_AT)))
 
 
@@ -85,7 +86,7 @@ def image(request: Request, pk: int) -> HttpResponse:
 @extend_schema(parameters=[OpenApiParameter("quad", description="Other corners, as JSON")])
 @api_view(["GET"])
 def straightened(request: Request, pk: int) -> HttpResponse:
-    _, scan = scan_for(user_of(request), pk)
+    scan = _looked_at(request, pk)
     quad = _previewed(request) if "quad" in request.GET else scan.quad
     if quad is None:
         raise Http404("This scan's corners are not known.")
@@ -153,6 +154,12 @@ class Pairing(Switch):
             sheets.pair(scan, scan_for(seat.user, other)[1])
         else:
             sheets.unpair(scan)
+
+
+def _looked_at(request: Request, pk: int) -> Scan:
+    seat, scan = scan_for(user_of(request), pk)
+    audit.viewed(seat.user, scan.dataset_id, pk)
+    return scan
 
 
 def _previewed(request: Request) -> Quad:

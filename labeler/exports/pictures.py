@@ -2,13 +2,17 @@
 
 import hashlib
 import io
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
+from pathlib import PurePosixPath
+from zipfile import ZipFile
 
 from PIL import Image
 
 from idcurate.core import files
 from idcurate.core.errors import BadFileError, StoppedError
 from idcurate.core.geometry import Pixels, flat_view, quad_size, whole
+from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture, encode_jpeg
 from labeler.exports.contents import Row
 from labeler.exports.options import ENCODINGS, Options
@@ -18,33 +22,51 @@ LARGEST_JPEG_SIDE = 65_500
 LARGEST_CROP_SIDE = 16_000
 
 
-def render(options: Options, row: Row) -> tuple[Row, bytes]:
-    """Encoded anew, because loaders ignore EXIF orientation and EXIF may say where it was taken.
+def rendered(options: Options, rows: Iterable[Row]) -> Iterator[tuple[Row, bytes]]:
+    """Each row now describes the new picture; its `file` is still without a folder."""
+    return parallel_map(lambda row: _described(options, row, _encoded(options, row)), rows)
 
-    The row that comes back describes the new picture; its `file` is still without a folder.
-    """
+
+def reused(
+    earlier: ZipFile, stale: Container[int], options: Options, rows: Iterable[Row]
+) -> Iterator[tuple[Row, bytes]]:
+    """As `rendered`, from an export of the same snapshot."""
+    members = {PurePosixPath(name).name: name for name in earlier.namelist()}
+    for row in rows:
+        member = None if row.scan in stale else members.get(_name(options, row))
+        yield _described(options, row, earlier.read(member) if member else _encoded(options, row))
+
+
+def _encoded(options: Options, row: Row) -> bytes:
+    """Anew, because loaders ignore EXIF orientation and EXIF may say where it was taken."""
     try:
         picture = Picture(files.read(row.stored), row.page - 1, row.box)
         if options.pictures == "straightened" and row.quad:
             # Corners may lie far outside the picture, which holds no more detail for that.
             side = min(round(max(quad_size(row.quad))), 2 * max(picture.size), LARGEST_CROP_SIDE)
             pixels = flat_view(picture, row.quad, side)
-            quad = whole((pixels.shape[1], pixels.shape[0]))
         else:
             pixels = picture.rgb(LARGEST_JPEG_SIDE)
-            scale = pixels.shape[1] / picture.size[0]
-            quad = [[x * scale, y * scale] for x, y in row.quad or []]
     except (BadFileError, FileNotFoundError) as error:
         cause = "Its stored file is missing." if isinstance(error, OSError) else error
         raise StoppedError(
             f"Scan {row.scan} cannot be read. {cause} Nothing was written."
         ) from None
-    data = _png(pixels) if options.encoding == "png" else encode_jpeg(pixels, quality=95)
-    # Named by id: names that users gave may clash, and often name the holder.
-    name = f"{row.scan:08}{'' if row.checked else '-automatic'}.{ENCODINGS[options.encoding]}"
-    height, width, _ = pixels.shape
+    return _png(pixels) if options.encoding == "png" else encode_jpeg(pixels, quality=95)
+
+
+def _described(options: Options, row: Row, data: bytes) -> tuple[Row, bytes]:
+    width, height = size = Picture(data).size
+    quad = row.quad and [[x * width / row.width, y * width / row.width] for x, y in row.quad]
+    if quad and options.pictures == "straightened":
+        quad = whole(size)
     shown = replace(row, page=1, box=None, width=width, height=height, quad=quad or None)
-    return replace(shown, file=name, sha256=hashlib.sha256(data).hexdigest()), data
+    return replace(shown, file=_name(options, row), sha256=hashlib.sha256(data).hexdigest()), data
+
+
+def _name(options: Options, row: Row) -> str:
+    """By id: names that users gave may clash, and often name the holder."""
+    return f"{row.scan:08}{'' if row.checked else '-automatic'}.{ENCODINGS[options.encoding]}"
 
 
 def _png(pixels: Pixels) -> bytes:

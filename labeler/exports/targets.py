@@ -6,19 +6,22 @@ import tempfile
 import uuid
 import zipfile
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
 
-from idcurate.core import files
+from idcurate.core import audit, files
 from idcurate.core.errors import StoppedError, UsageError
+from idcurate.core.models import Event
 from idcurate.core.progress import Progress
 from labeler import snapshots
+from labeler.exports import pictures
 from labeler.exports.contents import Contents
 from labeler.exports.options import Options
 from labeler.exports.tables import MANIFEST
-from labeler.exports.writing import made, write
+from labeler.exports.writing import Render, made, write
 from labeler.freezing import labelled_scans
 from labeler.models import Dataset, Export, Snapshot
 
@@ -40,11 +43,13 @@ def export_to_folder(
         folder.mkdir(parents=True, exist_ok=True)
         # Inside the folder, which may be a mount point or the only place the user can write to.
         with tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as temporary:
-            partial = Path(temporary)
+            draft = Path(temporary)
             counts = write(
-                progress, contents, partial, lambda to, data: made(partial / to).write_bytes(data)
+                progress, contents, draft, lambda to, data: made(draft / to).write_bytes(data)
             )
-            for path in sorted(partial.iterdir(), key=lambda path: path.name == MANIFEST):
+            where = {"snapshot": contents.snapshot.pk, "path": str(folder)}
+            audit.record(Event.Action.EXPORT, progress, dataset.pk, **where)
+            for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
                 path.rename(folder / path.name)
     return counts
 
@@ -54,28 +59,53 @@ def export_to_store(
 ) -> dict[str, int]:
     dataset, options = Dataset.objects.get(pk=dataset_id), Options(**asked)
     contents = _contents(progress, dataset, snapshot, options)
-    stored = f"{dataset.folder}/exports/{uuid.uuid4()}.zip"
+    export = Export(dataset=dataset, snapshot=contents.snapshot, options=asdict(options))
+    _pack(progress, export, contents, pictures.rendered)
+    audit.record(Event.Action.EXPORT, progress, dataset.pk, **about(export))
+    return {"export": export.pk, **export.counts}
+
+
+def remake_without_erased(progress: Progress, dataset_ids: list[int], stale: set[int]) -> int:
+    """Also those with a `stale` picture. Returns how many. The old files become orphans."""
+    remade = 0
+    for export in Export.objects.filter(dataset__in=dataset_ids):
+        contents = Contents(export.snapshot, Options(**export.options))
+        is_current = contents.left_out["erased"] == export.counts.get("erased", 0)
+        if is_current and not (stale and stale & {*contents.items.values_list("scan", flat=True)}):
+            continue
+        remade += 1
+        try:
+            if not contents.total:
+                raise StoppedError
+            with default_storage.open(export.file) as file, zipfile.ZipFile(file) as earlier:
+                _pack(progress, export, contents, partial(pictures.reused, earlier, stale))
+        except (StoppedError, OSError, zipfile.BadZipFile):  # the erasure comes first
+            progress.log(f"{export} is deleted: it is empty now, or cannot be written again.")
+            export.delete()
+    return remade
+
+
+def about(export: Export) -> dict[str, int]:
+    return {"export": export.pk, "snapshot": export.snapshot_id}
+
+
+def _pack(progress: Progress, export: Export, contents: Contents, render: Render) -> None:
+    export.file = f"{export.dataset.folder}/exports/{uuid.uuid4()}.zip"
     with files.scratch_folder() as scratch:
         texts = scratch / "texts"
         with zipfile.ZipFile(scratch / "export.zip", "w") as archive:
-            counts = write(progress, contents, texts, archive.writestr)
+            export.counts = write(progress, contents, texts, archive.writestr, render)
             progress.update("Packing", 0, None)
             for path in sorted(filter(Path.is_file, texts.rglob("*"))):
                 archive.write(path, path.relative_to(texts), zipfile.ZIP_DEFLATED, compresslevel=1)
         progress.update("Storing", 0, None)  # the last chance to cancel
-        files.store(stored, scratch / "export.zip")
+        files.store(export.file, scratch / "export.zip")
     try:
-        export = dataset.exports.create(
-            snapshot=contents.snapshot,
-            options=asdict(options),
-            file=stored,
-            size=default_storage.size(stored),
-            counts=counts,
-        )
+        export.size, export.sha256 = default_storage.size(export.file), files.sha256_of(export.file)
+        export.save()
     except Exception:  # no row would ever lead to the file
-        default_storage.delete(stored)
+        default_storage.delete(export.file)
         raise
-    return {"export": export.pk, **counts}
 
 
 def delete_export(export: Export) -> None:

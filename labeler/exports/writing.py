@@ -1,19 +1,19 @@
 """One pass over a snapshot, which feeds the format, the manifest and the datasheet alike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import TextIO
 
 from idcurate.core.errors import StoppedError
 from idcurate.core.memory import rarely_collecting
-from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from labeler.exports import coco, folders, imagefolder, label_studio, pictures, tables
 from labeler.exports.base import Writer
 from labeler.exports.contents import Contents, Row
 from labeler.exports.datasheet import Datasheet
+from labeler.exports.options import Options
 
 FORMATS: dict[str, type[Writer]] = {
     "folders": folders.ClassFolders,
@@ -26,10 +26,17 @@ FORMATS: dict[str, type[Writer]] = {
 MOST_NAMED = 20
 
 Keep = Callable[[str, bytes], object]
+Render = Callable[[Options, Iterable[Row]], Iterator[tuple[Row, bytes]]]
 
 
 @rarely_collecting()
-def write(progress: Progress, contents: Contents, texts: Path, keep: Keep) -> dict[str, int]:
+def write(
+    progress: Progress,
+    contents: Contents,
+    texts: Path,
+    keep: Keep,
+    render: Render = pictures.rendered,
+) -> dict[str, int]:
     """Text files go into the folder `texts`, and each picture to `keep`."""
     with ExitStack() as opened:
 
@@ -42,7 +49,9 @@ def write(progress: Progress, contents: Contents, texts: Path, keep: Keep) -> di
         datasheet.usage = chosen.usage
         writers = [chosen, tables.Manifest(contents, text_file), datasheet]
         written = 0
-        for row in progress.track("Exporting", _rows(contents, chosen, keep), contents.total):
+        for row in progress.track(
+            "Exporting", _rows(contents, chosen, keep, render), contents.total
+        ):
             written += 1
             for writer in writers:
                 writer.add(row)
@@ -65,11 +74,11 @@ def made(path: Path) -> Path:
     return path
 
 
-def _rows(contents: Contents, chosen: Writer, keep: Keep) -> Iterator[Row]:
+def _rows(contents: Contents, chosen: Writer, keep: Keep, render: Render) -> Iterator[Row]:
     if contents.options.pictures == "none":
         yield from contents.rows()
         return
-    for row, data in parallel_map(partial(pictures.render, contents.options), contents.rows()):
+    for row, data in render(contents.options, contents.rows()):
         row.file = f"{chosen.folder(row)}/{row.file}"
         keep(row.file, data)
         yield row

@@ -1,4 +1,5 @@
 from labeler.models.datasets import Dataset, Invitation, Membership, Move, Tag
+from labeler.models.erasures import Erasure
 from labeler.models.groups import Link, Pile
 from labeler.models.labels import Label, Suggestion
 from labeler.models.scans import Document, Scan, Source, SourceName, Split, State
@@ -7,6 +8,7 @@ from labeler.models.snapshots import Export, Snapshot, SnapshotItem
 __all__ = [
     "Dataset",
     "Document",
+    "Erasure",
     "Export",
     "Invitation",
     "Label",

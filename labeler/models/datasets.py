@@ -9,6 +9,12 @@ valid_name = RegexValidator(
     "A dataset's name has letters, digits and underscores, with spaces, dots or hyphens between.",
 )
 share = [MinValueValidator(0), MaxValueValidator(1)]
+LONGEST_RETENTION = 100 * 366
+
+
+def folder_of(dataset_id: int) -> str:
+    """Holds every stored file that comes from this dataset's scans."""
+    return f"datasets/{dataset_id}"
 
 
 class Dataset(models.Model):
@@ -20,6 +26,13 @@ class Dataset(models.Model):
         default=0.05, validators=share, help_text="How often an annotator gets a gold scan."
     )
     archived = models.BooleanField(default=False, help_text="Read-only, and listed last.")
+    retention_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(LONGEST_RETENTION)],
+        help_text="Scans are erased this long after they were imported.",
+    )
+    legal_hold = models.BooleanField(default=False, help_text="Nothing is erased or moved away.")
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -33,8 +46,7 @@ class Dataset(models.Model):
 
     @property
     def folder(self) -> str:
-        """Holds every stored file that comes from this dataset's scans."""
-        return f"datasets/{self.pk}"
+        return folder_of(self.pk)
 
 
 class Membership(models.Model):

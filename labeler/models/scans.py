@@ -2,15 +2,17 @@ import random
 from dataclasses import dataclass
 
 from django.db import models
+from django.db.models.functions import Now
 
 from idcurate.core import files
 from idcurate.core.geometry import Quad
 from idcurate.core.models import User
 from idcurate.core.pictures import Box, Picture
 from idcurate.core.prepared import prepared
-from labeler.models.datasets import Dataset, Tag
+from labeler.models.datasets import Dataset, Tag, folder_of
 from prado.models import Design, Reference, Side
 
+AS_IMPORTED = models.Q(file__endswith=models.F("sha256"))
 NOTED = models.Q(note__gt="")
 IN_OVERLAP = models.Q(opinions_wanted__gt=1)
 UNFRAMED = models.Q(marked_unframed=True) | models.Q(
@@ -38,13 +40,16 @@ def draw_lot() -> float:
 
 
 class Source(models.Model):
-    """An imported file, byte for byte."""
+    """An imported file: byte for byte, unless some of its scans have been erased."""
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="sources")
+    # As it was imported. `file` ends in the hash of what is stored.
     sha256 = models.CharField(max_length=64)
     file = models.CharField(max_length=200)
+    imported = models.DateTimeField(db_default=Now())
 
     class Meta:
+        indexes = [models.Index(fields=["dataset", "imported"], name="by_age")]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "sha256"], name="one_per_content")
         ]
@@ -183,8 +188,13 @@ class Scan(models.Model):
 
     @property
     def stored(self) -> ScanFile:
-        cache = f"{Dataset(pk=self.dataset_id).folder}/derived/{self.pk // 1000}/{self.pk}"
+        cache = cache_of(self.dataset_id, self.pk)
         return ScanFile(self.source.file, self.page, self.box and tuple(self.box), cache)
+
+
+def cache_of(dataset_id: int, scan_id: int) -> str:
+    """What is made from a scan is stored under this name, with a suffix."""
+    return f"{folder_of(dataset_id)}/derived/{scan_id // 1000}/{scan_id}"
 
 
 @prepared

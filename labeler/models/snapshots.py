@@ -101,6 +101,7 @@ class Export(models.Model):
     options = models.JSONField(default=dict)
     file = models.CharField(max_length=200)
     size = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64, blank=True)
     counts = models.JSONField()
     created = models.DateTimeField(auto_now_add=True)
 

@@ -19,9 +19,10 @@ function verdict(scan) {
 }
 
 const load = gallery(byId("scans"), byId("more"), (scan) => {
-  const { map } = byId("scans").dataset;
+  const { map, privacy } = byId("scans").dataset;
   const shown = tile("a", { href: `${page}label/?scan=${scan.id}` }, `${scan.straightened ?? scan.image}?size=400`, verdict(scan), fileName(scan));
-  return map ? element("div", {}, shown, element("a", { class: "quiet", href: `${map}?like=${scan.id}`, "aria-label": `More like this: ${fileName(scan)}` }, "More like this")) : shown;
+  const link = (text, href) => element("a", { class: "quiet", href, "aria-label": `${text}: ${fileName(scan)}` }, text);
+  return map ? element("div", {}, shown, element("div", { class: "heading" }, link("More like this", `${map}?like=${scan.id}`), privacy && link("Erase…", `${privacy}?scan=${scan.id}`))) : shown;
 });
 
 async function show() {

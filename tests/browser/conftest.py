@@ -19,14 +19,6 @@ def server_settings():
     return {}
 
 
-@pytest.fixture(scope="session")
-def empty_home(tmp_path_factory):
-    """Migrating takes seconds, so each server starts from a copy of this."""
-    home = tmp_path_factory.mktemp("empty")
-    Product(home).manage("migrate")
-    return home
-
-
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, empty_home, server_settings):
     """`start` in a process of its own, with real workers."""

@@ -120,6 +120,7 @@ def test_an_archived_dataset_is_read_only(scans, admin, tmp_path):
     assert listed(admin) == scans
 
 
+@pytest.mark.django_db(transaction=True)
 def test_deleting_a_dataset_leaves_no_row_and_no_file(catalog, scans, admin, store):
     step(admin, dict.fromkeys(scans, "card"))
     patch(admin, scans[0], quad=QUAD)

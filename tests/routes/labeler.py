@@ -4,7 +4,7 @@ from tests.routes import ADMIN, ANNOTATOR, ANYONE, OUTSIDER, REVIEWER
 ROUTES = {
     "login": ("", {"get": ANYONE}),
     "logout": ("", {"post": OUTSIDER}),
-    "password": ("", {"get": OUTSIDER}),
+    "account": ("", {"get": OUTSIDER}),
     "design": ("design", {"get": OUTSIDER}),
     "health": ("", {"get": OUTSIDER}),
     "catalog-add": ("", {"get": ADMIN}),

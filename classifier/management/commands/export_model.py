@@ -33,7 +33,8 @@ class Command(ProductCommand):
             raise StoppedError(f"{dataset} has no such version of {method}.")
         if file.exists():
             raise UsageError(f"{file} exists already.")
+        model.require_no_erased()
         downloads.prepare(progress, model)
         with file.open("xb") as target:
-            downloads.write_zip(model, target)
+            downloads.write_zip(model, target, progress, path=str(file.absolute()))
         yield {"version": model.version, "classes": len(model.classes)}

@@ -6,6 +6,8 @@ few people labelling some wait for most of a second. A file lock wakes the next 
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db.backends.sqlite3 import base
@@ -16,11 +18,8 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def set_autocommit(self, autocommit: bool, *args: Any, **kwargs: Any) -> None:
         """`atomic` turns it off to begin a transaction, and on again after its end."""
-        if not autocommit and self._turn is None:
-            self._turn = os.open(
-                f"{self.settings_dict['NAME']}-turn", os.O_CREAT | os.O_RDWR, 0o600
-            )
-            fcntl.flock(self._turn, fcntl.LOCK_EX)
+        if not autocommit:
+            self._await_turn()
         try:
             super().set_autocommit(autocommit, *args, **kwargs)
         finally:
@@ -37,6 +36,21 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super().close()
         finally:
             self._pass_turn()
+
+    @contextmanager
+    def writing_in_turn(self) -> Iterator[None]:
+        """For what cannot run in a transaction. Other transactions wait, and do not time out."""
+        self._await_turn()
+        try:
+            yield
+        finally:
+            self._pass_turn()
+
+    def _await_turn(self) -> None:
+        if self._turn is None:
+            name = f"{self.settings_dict['NAME']}-turn"
+            self._turn = os.open(name, os.O_CREAT | os.O_RDWR, 0o600)
+            fcntl.flock(self._turn, fcntl.LOCK_EX)
 
     def _pass_turn(self) -> None:
         if self._turn is not None:

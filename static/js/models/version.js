@@ -83,7 +83,7 @@ async function showModel() {
   showPairs(model.confused);
   showClasses(model.classes);
   byId("plots").replaceChildren(...curves(model.curves), model.report ? calibration(model.report.calibration) : "");
-  byId("download").hidden = !model.is_network;
+  byId("download").hidden = !model.is_network || model.learned_erased;
 }
 
 byId("download").onclick = () => download().catch(showProblem).finally(() => (byId("download").disabled = false));

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.management.base import CommandParser
 
-from idcurate.core import jobs, server
+from idcurate.core import gates, jobs, server
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.models import User
 from idcurate.core.progress import Progress
@@ -33,9 +33,10 @@ class Command(ProductCommand):
             host = _public_name(options["host"])
             os.environ["IDCURATE_ALLOWED_HOSTS"] = ",".join([*settings.ALLOWED_HOSTS, host])
             if options["demo"]:
-                jobs.run_now("demo", progress)
+                with gates.working():  # or no erasure could begin while the server runs
+                    jobs.run_now("demo", progress)
                 progress.close()
-            address = f"http://{host}:{listener.getsockname()[1]}/"
+            address = f"{settings.PUBLIC_URL or f'http://{host}:{listener.getsockname()[1]}'}/"
             stop = server.stop_requested()
             with server.serving(listener) as children:
                 yield {"address": address, "home": str(settings.HOME), **_first_login()}

@@ -1,0 +1,1 @@
+"""Erase scans with all that was made from them. See docs/privacy.md."""

@@ -1,0 +1,79 @@
+"""Name scans so that they are found after a move, a division of their sheet, or a restore."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from idcurate.core.parallel import batched
+from labeler.models import Scan, Source
+
+# Of the file's SHA-256, in hexadecimal digits.
+PREFIX = 20
+
+
+class Mark(NamedTuple):
+    scan: int
+    dataset: int
+    file: str
+    page: int
+    box: list[int] | None
+
+    def overlaps(self, scan: Scan) -> bool:
+        """For a scan of the same file."""
+        if self.page != scan.page or not (self.box and scan.box):
+            return self.page == scan.page
+        # Another catalog finds slightly other corners.
+        (left, top, right, bottom), box = self.box, scan.box
+        return left < (box[0] + box[2]) / 2 < right and top < (box[1] + box[3]) / 2 < bottom
+
+    def is_copy(self, scan: Scan) -> bool:
+        return (self.box is None) == (scan.box is None) and self.overlaps(scan)
+
+
+class Hit(NamedTuple):
+    """A dataset's copy of a marked file. It may hold a marked page of which it has no scan."""
+
+    source: Source
+    doomed: list[Scan]
+    survivors: list[Scan]
+    # Those that leave its file, because no scan that stays is of them.
+    marks: list[Mark]
+
+
+def marks_of(ids: Iterable[int]) -> list[Mark]:
+    columns = ("pk", "dataset", "source__sha256", "page", "box")
+    return [
+        Mark(scan, dataset, sha256[:PREFIX], page, box)
+        for some in batched(sorted(ids), 500)
+        for scan, dataset, sha256, page, box in Scan.objects.filter(pk__in=some).values_list(
+            *columns
+        )
+    ]
+
+
+def hits(marks: Iterable[Mark]) -> Iterator[Hit]:
+    by_file = defaultdict(list)
+    for mark in marks:
+        by_file[mark.file].append(mark)
+    listed = Source.objects.values_list("pk", "sha256").iterator(5000)
+    ids = [pk for pk, sha256 in listed if sha256[:PREFIX] in by_file]
+    for some in batched(ids, 200):
+        for source in Source.objects.filter(pk__in=some).prefetch_related("scans"):
+            hit = _hit(source, by_file[source.sha256[:PREFIX]])
+            if hit.doomed or hit.marks:
+                yield hit
+
+
+def _hit(source: Source, marks: list[Mark]) -> Hit:
+    by_page = defaultdict(list)
+    for mark in marks:
+        by_page[mark.page].append(mark)
+    doomed, survivors, staying = [], [], []
+    for scan in source.scans.all():
+        own = [mark for mark in by_page[scan.page] if mark.overlaps(scan)]
+        if any(scan.pk == mark.scan or scan.dataset_id == mark.dataset for mark in own):
+            doomed.append(scan)
+        else:
+            survivors.append(scan)
+            staying += own
+    return Hit(source, doomed, survivors, [mark for mark in marks if mark not in staying])

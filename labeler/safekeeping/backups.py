@@ -1,0 +1,206 @@
+"""A backup is a tar of the database, the secret key, the ledger and all that cannot be made again.
+
+Its last member lists the others with their hashes. Of two members with one name, the later counts.
+"""
+
+import hashlib
+import io
+import json
+import os
+import sqlite3
+import tarfile
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db.migrations.loader import MigrationLoader
+from django_q.models import OrmQ
+
+from idcurate import home
+from idcurate.core import audit, files, jobs
+from idcurate.core.errors import Failure, UsageError
+from idcurate.core.models import Event, Job, Upload, User
+from idcurate.core.progress import Progress
+from idcurate.core.sqlite import upkeep
+from labeler.erasure import erasing, ledger
+from labeler.models import Dataset, Erasure, Label, Scan
+from labeler.safekeeping import inventory
+from prado.models import Design
+
+FORMAT = 1
+MANIFEST, DATABASE, SECRET, LEDGER = (
+    "backup.json",
+    "idcurate.sqlite3",
+    "secret_key",
+    "erasures.jsonl",
+)
+FILES = "files/"
+
+
+class _Archive:
+    def __init__(self, tar: tarfile.TarFile) -> None:
+        self._tar = tar
+        self.hashes: dict[str, str] = {}
+
+    def add(self, name: str, file: IO[bytes]) -> None:
+        with file:
+            self.hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            member = tarfile.TarInfo(name)
+            member.size, member.mode = file.seek(0, os.SEEK_END), 0o600
+            file.seek(0)
+            self._tar.addfile(member, file)
+
+    def add_stored(self, progress: Progress, wanted: Mapping[str, str]) -> set[str]:
+        """Those that it lacks, or has as they were before. Returns those missing or changed."""
+        names = [name for name in wanted if not self._has(name, wanted[name])]
+        for name in progress.track("Copying files", names, len(names)):
+            with suppress(FileNotFoundError):
+                self.add(FILES + name, default_storage.open(name))
+        return {name for name in names if not self._has(name, wanted[name])}
+
+    def _has(self, name: str, sha256: str) -> bool:
+        return FILES + name in self.hashes and sha256 in ("", self.hashes[FILES + name])
+
+
+def back_up(progress: Progress, path: Path) -> dict[str, Any]:
+    """Erasures wait meanwhile. A damaged file is listed, and the rest is backed up."""
+    if path.exists():
+        raise UsageError(f"{path} exists already.")
+    with (
+        files.exclusively("erasure"),
+        files.scratch_folder() as scratch,
+        _whole_or_absent(path) as target,
+        tarfile.open(fileobj=target, mode="w") as tar,
+    ):
+        archive = _Archive(tar)
+        # The files first, so that the database is copied late and few are new by then.
+        faulty, before = archive.add_stored(progress, inventory.precious()), None
+        while before is None or faulty - before:  # again if one was deleted after the copy
+            progress.update("Copying the database", 0, None)
+            with upkeep.copied_to(scratch / DATABASE):
+                wanted, counts = inventory.precious(), _counts()
+            faulty, before = archive.add_stored(progress, wanted), faulty
+        archive.add(DATABASE, (scratch / DATABASE).open("rb"))
+        archive.add(SECRET, io.BytesIO(settings.SECRET_KEY.encode()))
+        archive.add(
+            LEDGER, settings.LEDGER.open("rb") if settings.LEDGER.exists() else io.BytesIO()
+        )
+        names = [DATABASE, SECRET, LEDGER, *(FILES + name for name in wanted)]
+        hashes = {name: archive.hashes[name] for name in names if name in archive.hashes}
+        manifest = {"format": FORMAT, "ledger": str(settings.LEDGER), "sha256": hashes}
+        archive.add(MANIFEST, io.BytesIO(json.dumps(manifest).encode()))
+        audit.record(Event.Action.BACKUP, progress, None, path=str(path.absolute()))
+    failed = [Failure(file=name, reason="It is missing or has changed.") for name in sorted(faulty)]
+    return {**counts, "files": len(wanted), "failed": failed}
+
+
+def restore(progress: Progress, path: Path, ledgers: list[Path]) -> dict[str, int]:
+    """The ledger where the backup's installation kept it is replayed too, if it is still there."""
+    entries = [entry for each in ledgers for entry in ledger.read(each)]
+    if not path.is_file():
+        raise UsageError(f"There is no file {path}.")
+    unfinished = home.unfinished_restore()
+    if not unfinished.exists() and not _is_empty():
+        raise UsageError(f"{settings.HOME} is in use. Set IDCURATE_HOME to an empty folder.")
+    was_empty = not unfinished.exists()
+    unfinished.touch()
+    with files.scratch_folder() as scratch:
+        try:
+            manifest = _unpack(progress, path, scratch)
+            _require_known_schema(scratch / DATABASE)
+            if (usual := Path(manifest["ledger"])).exists():
+                entries += ledger.read(usual)
+            elif not ledgers:
+                progress.log(f"There is no ledger at {usual}, so later erasures are not repeated.")
+        except UsageError:
+            if was_empty:
+                for name in files.under(""):
+                    default_storage.delete(name)
+                unfinished.unlink()
+            raise
+        progress.update("Opening the database", 0, None)
+        upkeep.replace_with(scratch / DATABASE)
+        home.migrate()
+        (settings.HOME / SECRET).write_bytes((scratch / SECRET).read_bytes())
+        if not settings.LEDGER.exists():
+            settings.LEDGER.write_bytes((scratch / LEDGER).read_bytes())
+    jobs.cancel(Job.objects.all())
+    Upload.objects.all().delete()
+    audit.record(Event.Action.RESTORE, progress, None, path=str(path.absolute()))
+    # The copy was made before its own entry, and must be listed when a scan is erased.
+    audit.record(Event.Action.BACKUP, progress, None, path=str(path.absolute()))
+    replayed = erasing.replay(progress, list({each.key: each for each in entries}.values()))
+    jobs.run_now("update_index", progress)
+    OrmQ.objects.all().delete()  # signed with the key that this process started with
+    jobs.requeue_running()
+    unfinished.unlink()
+    return {**_counts(), "files": len(inventory.precious()), "erasures": replayed}
+
+
+def _counts() -> dict[str, int]:
+    kinds = {"designs": Design, "datasets": Dataset, "scans": Scan, "labels": Label}
+    return {name: kind.objects.count() for name, kind in kinds.items()}  # type: ignore[attr-defined]
+
+
+def _is_empty() -> bool:
+    used = User.objects.exists() or Erasure.objects.exists() or any(_counts().values())
+    return not (used or any(files.under("")))
+
+
+@contextmanager
+def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.rename(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _unpack(progress: Progress, path: Path, scratch: Path) -> dict[str, Any]:
+    """Stored files go into the store, and the others into `scratch`. Returns the manifest."""
+    hashes = {}
+    try:
+        with tarfile.open(path) as tar:
+            for member in progress.track("Unpacking", tar):
+                hashes[member.name] = _unpack_member(tar, member, scratch)
+        manifest: dict[str, Any] = json.loads((scratch / MANIFEST).read_bytes())
+        if manifest["format"] > FORMAT:
+            raise UsageError(f"{path} is from a later idcurate. Upgrade this one first.")
+        if not manifest["sha256"].items() <= hashes.items():
+            raise ValueError
+    except (tarfile.TarError, EOFError, FileNotFoundError, KeyError, ValueError) as error:
+        raise UsageError(f"{path} is not a backup, or it is damaged or cut off.") from error
+    for name in files.under(""):
+        if FILES + name not in manifest["sha256"]:
+            default_storage.delete(name)
+    return manifest
+
+
+def _unpack_member(tar: tarfile.TarFile, member: tarfile.TarInfo, scratch: Path) -> str:
+    name, is_stored = member.name.removeprefix(FILES), member.name.startswith(FILES)
+    is_inside = not (name.startswith("/") or ".." in PurePosixPath(name).parts)
+    content = tar.extractfile(member) if member.isfile() else None
+    if not (content and is_inside and (is_stored or name in (MANIFEST, DATABASE, SECRET, LEDGER))):
+        raise ValueError
+    if is_stored:
+        default_storage.save(name, File(content))
+        return files.sha256_of(name)
+    with (scratch / name).open("w+b") as file:
+        file.writelines(File(content).chunks())
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _require_known_schema(database: Path) -> None:
+    with closing(sqlite3.connect(database)) as copy:
+        applied = set(copy.execute("SELECT app, name FROM django_migrations"))
+    if not applied <= MigrationLoader(None).disk_migrations.keys():
+        raise UsageError("The backup is from a later idcurate. Upgrade this one first.")
