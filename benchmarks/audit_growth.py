@@ -28,16 +28,24 @@ from django.db.models import Model, OuterRef, Subquery  # noqa: E402
 from classifier.findings import auditing, linking, staleness  # noqa: E402
 from classifier.models.findings import Profile  # noqa: E402
 from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH  # noqa: E402
+from classifier.vision.mrz import reading  # noqa: E402
 from idcurate.core.inputs import Batch  # noqa: E402
 from idcurate.core.progress import Progress  # noqa: E402
 from labeler.intake import import_scans  # noqa: E402
 from labeler.labels import Decision, import_label  # noqa: E402
-from labeler.models import Dataset, Label, Scan, Source, Suggestion  # noqa: E402
+from labeler.models import (  # noqa: E402
+    Dataset,
+    Label,
+    Scan,
+    Source,
+    Suggestion,
+    Zone,
+)
 from prado.importing import import_catalog  # noqa: E402
 from prado.models import Design  # noqa: E402
 
 REAL, WRONG_EVERY, DUPLICATE_EVERY, EMBEDDING_WIDTH = 100, 20, 199, 1920
-COPIED: list[type[Model]] = [Source, Scan, Label, Suggestion, Profile]
+COPIED: list[type[Model]] = [Source, Scan, Label, Suggestion, Profile, Zone]
 
 
 def fill(data: Path, total: int) -> None:
@@ -56,6 +64,7 @@ def fill(data: Path, total: int) -> None:
             answer = {"candidates": [guess], "known": True, "twins": False, "quad": row["quad"]}
             scan.suggestions.create(method="matcher", answer=answer, named=design)
             dataset.scans.filter(pk=scan.pk).update(suggested=design, found_quad=row["quad"])
+            Zone.objects.create(scan=scan, basis=reading.VERSION)
             Profile.objects.create(scan=scan, quad=row["quad"], length=600)
         bases = Scan.objects.filter(pk=OuterRef("pk")).values_list(staleness.BASIS)
         Profile.objects.update(basis=Subquery(bases))

@@ -5,7 +5,7 @@ class ClassifierConfig(AppConfig):
     name = "classifier"
 
     def ready(self) -> None:
-        from classifier import autolabel, findings, map, studies, versions
+        from classifier import autolabel, findings, map, reading, studies, versions
         from idcurate.core import hooks, jobs
 
         jobs.register("update_index", "classifier.index.update")
@@ -15,5 +15,5 @@ class ClassifierConfig(AppConfig):
         jobs.register("demo", "classifier.demo.load")
         hooks.file_claims.append(hooks.lazy("classifier.safekeeping.claims"))
         hooks.after_erasure.append(hooks.lazy("classifier.safekeeping.forget"))
-        for part in (autolabel, findings, map, studies, versions):
+        for part in (autolabel, findings, map, reading, studies, versions):
             part.ready()

@@ -8,7 +8,7 @@ from classifier.methods.base import Method, Question
 from classifier.vision.matcher import Hints
 from idcurate.core.errors import BadFileError, StoppedError
 from idcurate.core.inputs import Batch, InputFile
-from idcurate.core.pictures import Picture
+from idcurate.core.pictures import Picture, page_of
 from idcurate.core.progress import Progress
 from labeler.models import Dataset
 from labeler.suggestions import Answer
@@ -62,9 +62,7 @@ def identify_batch(
 def identify_picture(
     method: Method, name: str, data: bytes, page: int, hints: Hints, top: int
 ) -> Line:
-    if page > (pages := Picture(data).pages):
-        raise BadFileError(f"There is no page {page}: it has {pages}.")
-    answers = _answers(method, [Picture(data, page - 1)], hints, top)
+    answers = _answers(method, [page_of(data, page)], hints, top)
     first, further = answers[page]
     named = {guess["design"] for answer in (first, *further) for guess in answer["candidates"]}
     codes = dict(Design.objects.filter(pk__in=named).values_list("pk", "code"))

@@ -14,8 +14,9 @@ from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from labeler import sheets, suggestions
-from labeler.models import Dataset, Scan, Suggestion
+from labeler.models import Dataset, Document, Scan, Suggestion, Zone
 from labeler.suggestions import Answer
+from labeler.zones import categories_allowed
 
 UNREADABLE = "Its stored file is missing or damaged."
 
@@ -108,6 +109,13 @@ def _versions(method: Method) -> dict[str, str]:
     return {each.name: each.version for each in method.with_needs()}
 
 
+def _hints(scan: Scan) -> Hints:
+    """What a person says of the issuer comes before what the machine-readable zone does."""
+    document, zone = scan.document or Document(), getattr(scan, "zone", Zone())
+    categories = zone.category and categories_allowed(zone.category)
+    return Hints(document.issuer or zone.issuer, categories, document.year)
+
+
 def _divide(scan: Scan, documents: list[Answer]) -> bool:
     quads = [document["quad"] for document in documents if document["quad"]]
     return len(quads) > 1 and sheets.divide(scan, quads)
@@ -116,14 +124,16 @@ def _divide(scan: Scan, documents: list[Answer]) -> bool:
 def _questions(ids: list[int], method: Method) -> Iterator[tuple[Scan, Question]]:
     for group in batched(ids, 100):
         scans = (
-            Scan.objects.filter(pk__in=group).select_related("source", "document").order_by("pk")
+            Scan.objects.filter(pk__in=group)
+            .select_related("source", "document", "zone")
+            .order_by("pk")
         )
         current = current_answers(group, method)
         for scan in list(scans):
-            document, stored = scan.document, scan.stored
+            stored = scan.stored
             question = Question(
                 stored.picture,
-                Hints(issuer=document.issuer, year=document.year) if document else Hints(),
+                _hints(scan),
                 cache=stored.cache,
                 corners=scan.corners,
                 answers=current.get(scan.pk, {}),

@@ -18,12 +18,14 @@ usage: idcurate COMMAND [--json] [--help]
   scrape_prado       Fetch designs from the PRADO site
   export_catalog     Write the catalog as a ZIP for another idcurate
   identify           Name the design of each picture, storing nothing
+  read_mrz           Read the machine-readable zone of each picture, or of a dataset's scans
 
   import_scans       Add pictures to a dataset
   suggest            Give a dataset's scans their suggestions
   autolabel          Label what the matcher or a CNN is sure of, and draw a sample to check
   audit              Find wrong labels, duplicates and poor scans
   discover           Group the scans that no method knows into new designs
+  read_text          Read the fields that are drawn on references from a dataset's scans
 
   train              Train a method on a dataset's checked labels
   evaluate           Compare methods on a dataset's checked labels

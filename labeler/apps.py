@@ -18,5 +18,6 @@ class LabelerConfig(AppConfig):
         jobs.register("revert", "labeler.history.revert")
         jobs.register("erase", "labeler.erasure.erasing.erase_job")
         jobs.register("expire", "labeler.erasure.retention.expire_job")
+        jobs.register("compact", "labeler.zones.compact_job")
         jobs.register("snapshot", "labeler.snapshots.take_job")
         jobs.register("export", "labeler.exports.targets.export_to_store")

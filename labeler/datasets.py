@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Max, QuerySet
 
 from idcurate.core import gates, jobs
 from idcurate.core.errors import UsageError
@@ -51,6 +51,16 @@ def create(name: str, admin: User | None = None) -> Dataset:
 
 def start_job(kind: str, dataset: Dataset, user: User | None = None) -> Job:
     return jobs.start(kind, f"{JOBS[kind]}: {dataset}", user, dataset_id=dataset.pk)
+
+
+def suggested_since(kind: str, fewest: int = 0) -> QuerySet[Dataset]:
+    """Those whose scans were suggested for after the last job of this kind was started."""
+    last = Job.objects.filter(kind=kind).aggregate(pk=Max("pk", default=0))["pk"]
+    since = Job.objects.filter(
+        pk__gt=last, kind="suggest", state=Job.State.DONE, result__suggested__gte=fewest
+    )
+    ids = {arguments["dataset_id"] for arguments in since.values_list("arguments", flat=True)}
+    return Dataset.objects.filter(pk__in=ids, archived=False)
 
 
 def counts(dataset: Dataset) -> Counts:

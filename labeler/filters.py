@@ -14,7 +14,7 @@ from rest_framework import serializers
 
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
-from labeler.models import Document, Label, Pile, Scan, SourceName, State
+from labeler.models import Document, Label, Pile, Scan, SourceName, State, Text
 from labeler.models.scans import NOTED, UNFRAMED
 from prado.models import Design
 from prado.models.designs import design_key
@@ -26,6 +26,8 @@ FLAGS = {
     "test": Q(for_testing=True),
     "odd": Q(is_odd=True),
     "noted": NOTED,
+    "text": Q(pk__in=Text.objects.filter(checked=False).values("scan")),
+    "unplaced": Q(placement__isnull=False, placement__reference=None),
     "gold": Q(is_gold=True),
     "reference": Q(promoted_to__isnull=False),
     "shared": Q(promoted_to__shared_by__isnull=False),

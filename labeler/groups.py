@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from scipy.cluster.hierarchy import DisjointSet
 
 from idcurate.core.parallel import batched
-from labeler.models import Dataset, Link, Pile
+from labeler.models import Dataset, Link, Pile, Zone
 
 
 def make_pile(dataset: Dataset, title: str, scans: Iterable[int]) -> Pile:
@@ -24,9 +24,12 @@ def links(dataset: Dataset) -> QuerySet[Link]:
 
 
 def kin(dataset: Dataset) -> dict[int, int]:
-    """For each scan that has a document or a link, an id that all of its group share."""
-    first_of: dict[int, int] = {}
-    documents = dataset.scans.exclude(document=None).values_list("pk", "document")
+    """For each scan that has a document, a zone or a link, an id that all of its group share."""
+    first_of: dict[int | str, int] = {}
+    documents: list[tuple[int, int | str]] = [
+        *dataset.scans.exclude(document=None).values_list("pk", "document"),
+        *Zone.objects.filter(scan__dataset=dataset, digest__gt="").values_list("scan", "digest"),
+    ]
     pairs = [(scan, first_of.setdefault(document, scan)) for scan, document in documents]
     return joined([*pairs, *links(dataset).values_list("earlier", "later")])
 

@@ -8,7 +8,7 @@ from idcurate.core.errors import StoppedError
 from idcurate.core.progress import Progress
 from labeler.automatic import withdraw_automatic
 from labeler.datasets import start_job
-from labeler.models import Dataset, Document, Move, Scan, Source, SourceName
+from labeler.models import Dataset, Document, Move, Placement, Scan, Source, SourceName, Zone
 from labeler.models.scans import AS_IMPORTED
 from labeler.promotion import demote
 from labeler.suggestions import UNANSWERED
@@ -75,6 +75,9 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
         scan.history.filter(shown__private_to__isnull=False).update(shown=None)
         scan.history.exclude(dataset=None).update(dataset=target)
         scan.suggestions.all().delete()  # they come from the first dataset's models
+        for own in (Zone, Placement):  # each dataset has its fields, and its choice of what to keep
+            own.objects.filter(scan=scan).delete()
+        scan.texts.filter(checked=False).delete()
         Scan.objects.filter(pk=scan.pk).update(
             dataset=target,
             source=source,

@@ -7,7 +7,7 @@ from idcurate.core.errors import UsageError
 from idcurate.core.geometry import Quad
 from idcurate.core.pictures import Box
 from labeler.automatic import withdraw_automatic
-from labeler.models import Document, Scan
+from labeler.models import Document, Placement, Scan, Suggestion, Text, Zone
 from labeler.suggestions import UNANSWERED
 
 MARGIN = 0.06
@@ -20,7 +20,8 @@ def divide(scan: Scan, quads: list[Quad]) -> bool:
     undecided = Scan.objects.filter(pk=scan.pk, box__isnull=True, version=0)
     if not undecided.update(**_placed(first), **UNANSWERED, version=1):
         return False
-    scan.suggestions.all().delete()
+    for made_from_all_of_it in (Suggestion, Zone, Placement, Text):
+        made_from_all_of_it.objects.filter(scan=scan).delete()
     withdraw_automatic(scan.dataset, [scan.pk])
     Scan.objects.bulk_create(
         Scan(

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 
 from classifier import index, suggesting
 from classifier.methods import cnn, matcher
+from classifier.methods.base import Method
 from classifier.methods.learning import Example
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
@@ -18,7 +19,7 @@ from labeler.suggestions import Answer
 def find_corners(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> set[int]:
     """For those that have none yet. Returns the ids of those that could not be read."""
     index.update(progress)
-    finder = matcher.load(dataset)
+    finder: Method = matcher.load(dataset)
     in_vain = Suggestion.objects.filter(method=finder.name, version=finder.version).values("scan")
     unframed = scans.filter(corners__isnull=True, found_quad__isnull=True, marked_unframed=False)
     ids = list(unframed.exclude(pk__in=in_vain).order_by("pk").values_list("pk", flat=True))

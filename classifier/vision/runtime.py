@@ -1,19 +1,25 @@
 """Run an exported network without TensorFlow."""
 
 import os
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+
+def quiet_onnxruntime() -> Any:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 class Runtime:
     """It runs on the calling thread alone, so it may be made before a fork and used after."""
 
     def __init__(self, onnx: bytes) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read at import
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = quiet_onnxruntime()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self._session = onnxruntime.InferenceSession(onnx, options, ["CPUExecutionProvider"])
@@ -21,6 +27,8 @@ class Runtime:
         self.output_shape: list[int] = self._session.get_outputs()[0].shape[1:]
 
     def outputs(self, one: ArrayLike) -> list[NDArray[np.float32]]:
-        """For one input. On one thread, batches are no quicker."""
-        feed = {self._input: np.asarray(one, np.float32)[None]}
-        return [output[0] for output in self._session.run(None, feed)]
+        """For one input. On one thread, batches of whole pictures are no quicker."""
+        return [output[0] for output in self.batch_outputs(np.asarray(one)[None])]
+
+    def batch_outputs(self, many: ArrayLike) -> list[NDArray[np.float32]]:
+        return list(self._session.run(None, {self._input: np.asarray(many, np.float32)}))

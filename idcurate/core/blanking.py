@@ -13,7 +13,7 @@ import pikepdf
 from PIL import Image, TiffImagePlugin
 
 from idcurate.core.geometry import Quad
-from idcurate.core.pictures import Box, Picture
+from idcurate.core.pictures import Picture
 
 PAGE_KEYS = {
     *("/Type", "/Contents", "/Resources", "/Annots", "/Group", "/Parent"),
@@ -25,7 +25,7 @@ ANNOTATION_KEYS = {"/Type", "/Subtype", "/Rect", "/F", "/AP", "/AS"}
 class Cut(NamedTuple):
     """The boxes turn white, but for the documents that are `spared`."""
 
-    boxes: Sequence[Box]
+    boxes: Sequence[Sequence[int]]
     spared: Sequence[Quad]
 
 

@@ -83,7 +83,12 @@ def store_folder(name: str, folder: Path) -> None:
 
 def sha256_of(name: str) -> str:
     with default_storage.open(name) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return digest(file)
+
+
+def digest(file: Any) -> str:
+    """The SHA-256 of an open file."""
+    return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def under(folder: str) -> Iterator[str]:

@@ -13,6 +13,8 @@ Pixels = NDArray[np.uint8]
 Quad = list[list[float]]
 # Enough to find a document in a picture, and mostly enough for a network to name it.
 GLANCE_SIDE = 400
+# OpenCV warps nothing larger.
+LARGEST_WARP = 16_000
 
 
 class Decodable(Protocol):
@@ -63,6 +65,15 @@ def flat_view(picture: Decodable, quad: Quad, long_side: int) -> Pixels:
     width, height = quad_size(quad)
     scale = long_side / max(width, height)
     return straighten(picture, quad, (max(1, round(width * scale)), max(1, round(height * scale))))
+
+
+def cut_out(picture: Decodable, quad: Quad) -> Pixels:
+    """As `flat_view`, at the picture's own resolution."""
+    width, height = (
+        min(round(side), 2 * max(picture.size), LARGEST_WARP) for side in quad_size(quad)
+    )
+    pixels = picture.rgb(min(max(picture.size), LARGEST_WARP))
+    return flattened(pixels, np.array(quad) * pixels.shape[1] / picture.size[0], (width, height))
 
 
 def reduced(picture: Decodable, least_side: float = GLANCE_SIDE) -> Pixels:

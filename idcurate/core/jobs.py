@@ -69,6 +69,14 @@ def interrupt(jobs: QuerySet[Job]) -> None:
     running.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1)
 
 
+def are_idle() -> bool:
+    return not Job.objects.filter(state__in=UNFINISHED).exists()
+
+
+def started_within(kind: str, period: timedelta) -> bool:
+    return Job.objects.filter(kind=kind, created__gt=timezone.now() - period).exists()
+
+
 def visible_to(user: User) -> QuerySet[Job]:
     return Job.objects.all() if user.is_superuser else Job.objects.filter(started_by=user)
 

@@ -158,6 +158,13 @@ class Picture:
         return image
 
 
+def page_of(data: bytes, number: int) -> Picture:
+    """Counted from 1."""
+    if number > (pages := Picture(data).pages):
+        raise BadFileError(f"There is no page {number}: it has {pages}.")
+    return Picture(data, number - 1)
+
+
 def _frames(image: Image.Image) -> int:
     """Counting stops past the limit, because each frame takes longer than the one before."""
     return sum(1 for _ in islice(ImageSequence.Iterator(image), MAX_PAGES + 1))

@@ -14,12 +14,20 @@ from idcurate.core import audit, uploads
 from idcurate.core.api import ImportSerializer, JobSerializer, accepted
 from idcurate.core.models import Event, Role
 from idcurate.core.web import StaffWrites, user_of, validated
-from labeler import access, datasets, selections
+from labeler import access, datasets, selections, zones
 from labeler.deleting import start_deleting
 from labeler.models import Dataset, Scan
 from prado.catalog import design_or_404
 
-SETTINGS = ["name", "overlap", "gold_share", "archived", "retention_days", "legal_hold"]
+SETTINGS = [
+    "name",
+    "overlap",
+    "gold_share",
+    "archived",
+    "retention_days",
+    "legal_hold",
+    "keeps_zone_text",
+]
 
 
 class DatasetSerializer(serializers.ModelSerializer[Dataset]):
@@ -43,9 +51,12 @@ class DatasetSerializer(serializers.ModelSerializer[Dataset]):
 
     def update(self, instance: Dataset, validated_data: dict[str, Any]) -> Dataset:
         keeping = {"retention_days": instance.retention_days, "legal_hold": instance.legal_hold}
+        kept_text, user = instance.keeps_zone_text, self.context["request"].user
         dataset = super().update(instance, validated_data)
+        if dataset.keeps_zone_text != kept_text:
+            zones.follow_choice(dataset, user)
         if (now := {name: getattr(dataset, name) for name in keeping}) != keeping:
-            audit.record(Event.Action.RETENTION, self.context["request"].user, dataset.pk, **now)
+            audit.record(Event.Action.RETENTION, user, dataset.pk, **now)
         selections.shrink_overlap(dataset)
         if validated_data.get("archived") is False and dataset.scans.exists():
             datasets.start_job("suggest", dataset)  # the catalog may have changed meanwhile

@@ -14,13 +14,13 @@ from idcurate.core.errors import UsageError
 from idcurate.core.models import Event, Role
 from idcurate.core.rest import NewestFirst
 from idcurate.core.web import user_of, validated
-from labeler import access
+from labeler import access, zones
 from labeler.access import LARGEST_ID, Seat
 from labeler.api import representation
 from labeler.api.schemas import BriefScanSerializer, CountsSerializer
 from labeler.erasure import choosing, copies, erasing, retention
 from labeler.filters import filtered
-from labeler.models import Erasure, Scan, State
+from labeler.models import Erasure, Scan, State, Zone
 from labeler.models.datasets import LONGEST_RETENTION
 
 MOST_SHOWN, MOST_NAMED = 200, 10_000
@@ -47,7 +47,9 @@ class NewErasureSerializer(ChoiceSerializer):
 
 
 class SearchSerializer(ChoiceSerializer):
-    text = serializers.CharField(default="", help_text="A document's id, or part of a file's name")
+    text = serializers.CharField(
+        default="", max_length=500, help_text="A document's id or number, or part of a name"
+    )
 
 
 class FoundScanSerializer(BriefScanSerializer):
@@ -169,9 +171,11 @@ def _named(request: Request, seat: Seat, sent: dict[str, Any]) -> set[int]:
 def _searched(seat: Seat, text: str) -> set[int]:
     if not text:
         return set()
-    scans = seat.dataset.scans.all()
+    scans, read = seat.dataset.scans.all(), Zone.objects.filter(scan__dataset=seat.dataset)
     ways = [
         scans.filter(document__key=text),
+        scans.filter(pk__in=zones.with_number(text, read)[: MOST_SHOWN + 1]),
+        scans.filter(pk__in=zones.with_words(text, read).values("scan")),
         filtered(scans, {"file": text}),
         filtered(scans, {"file": text, "state": State.EXCLUDED}),
     ]

@@ -9,8 +9,9 @@ from django.db.models import Q, QuerySet
 from idcurate.core.errors import UsageError
 from idcurate.core.inputs import Batch
 from idcurate.core.parallel import batched
+from labeler import zones
 from labeler.erasure.marks import marks_of
-from labeler.models import Dataset, Document, Link, Scan, Source, SourceName
+from labeler.models import Dataset, Document, Link, Scan, Source, SourceName, Zone
 
 Datasets = QuerySet[Dataset]
 # From some scans' ids to a condition on their fellows.
@@ -50,6 +51,20 @@ def of_documents(keys: Sequence[str], within: Datasets) -> set[int]:
     return found
 
 
+def of_numbers(numbers: Sequence[str], within: Datasets) -> set[int]:
+    found = set[int]()
+    for number in numbers:
+        own = zones.with_number(number, Zone.objects.filter(scan__dataset__in=within))
+        if not own:
+            raise UsageError(f"No zone that was read has the number {number}. Nothing was erased.")
+        if len({*Zone.objects.filter(scan__in=own[:1000]).values_list("digest")}) > 1:
+            raise UsageError(
+                f"Several people's documents have the number {number}. Name the scans."
+            )
+        found.update(own)
+    return found
+
+
 def of_ids(ids: Sequence[int], within: Datasets) -> set[int]:
     found = _matching(ids, [lambda some: Q(pk__in=some)], within)
     if missing := set(ids) - found:
@@ -85,6 +100,10 @@ def _of_one_document(ids: list[int]) -> Q:
     return Q(document__in=Scan.objects.filter(pk__in=ids).values("document"))
 
 
+def _with_one_zone(ids: list[int]) -> Q:
+    return Q(zone__digest__in=Zone.objects.filter(scan__in=ids, digest__gt="").values("digest"))
+
+
 def _in_other_datasets(ids: list[int]) -> Q:
     marks, own = marks_of(ids), Scan.objects.filter(pk__in=ids).values("source__sha256")
     sources = Source.objects.filter(dataset__in=Dataset.objects.all(), sha256__in=own)
@@ -105,4 +124,9 @@ def _linked(kind: str) -> Relation:
     return relation
 
 
-SURE: list[Relation] = [_of_one_document, _in_other_datasets, _linked(Link.Kind.DUPLICATE)]
+SURE: list[Relation] = [
+    _of_one_document,
+    _with_one_zone,
+    _in_other_datasets,
+    _linked(Link.Kind.DUPLICATE),
+]

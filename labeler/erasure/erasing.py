@@ -33,7 +33,7 @@ def order(
     datasets = _datasets_of(list(hits(marks))) | ({deletes.pk} if deletes else set())
     if Dataset.objects.filter(pk__in=datasets, legal_hold=True).exists():
         raise StoppedError("A dataset that has, or had, these scans is under a legal hold.")
-    erasure = Erasure(marks=marks, deletes=deletes and deletes.pk)
+    erasure = Erasure(marks=marks, deletes=deletes.pk if deletes else None)
     return _place(erasure, actor, reason, datasets)
 
 

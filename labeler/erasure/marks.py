@@ -24,7 +24,7 @@ class Mark(NamedTuple):
             return self.page == scan.page
         # Another catalog finds slightly other corners.
         (left, top, right, bottom), box = self.box, scan.box
-        return left < (box[0] + box[2]) / 2 < right and top < (box[1] + box[3]) / 2 < bottom
+        return bool(left < (box[0] + box[2]) / 2 < right and top < (box[1] + box[3]) / 2 < bottom)
 
     def is_copy(self, scan: Scan) -> bool:
         return (self.box is None) == (scan.box is None) and self.overlaps(scan)

@@ -7,7 +7,6 @@ from django.utils import timezone
 
 from idcurate.core import jobs
 from idcurate.core.errors import StoppedError
-from idcurate.core.models import Job
 from idcurate.core.progress import Progress
 from labeler.erasure import erasing
 from labeler.models import Dataset, Erasure, Scan
@@ -38,11 +37,11 @@ def expire_job(progress: Progress) -> dict[str, int]:
 
 
 def start_what_is_due() -> None:
-    if not _ran_within("expire", EXPIRE_EVERY) and _expired():
+    if not jobs.started_within("expire", EXPIRE_EVERY) and _expired():
         jobs.start("expire", "Erase expired scans")
     # One that was cancelled, failed or killed.
     left = Erasure.objects.filter(finished=None, created__lt=timezone.now() - RETRY_AFTER)
-    if left.exists() and not _ran_within("erase", RETRY_AFTER):
+    if left.exists() and not jobs.started_within("erase", RETRY_AFTER):
         erasing.start(None)
 
 
@@ -50,7 +49,3 @@ def _expired() -> dict[Dataset, QuerySet[Scan]]:
     limited = Dataset.objects.filter(legal_hold=False).exclude(retention_days=None)
     found = {each: older_than(each.retention_days or 0, each) for each in limited}
     return {dataset: scans for dataset, scans in found.items() if scans.exists()}
-
-
-def _ran_within(kind: str, period: timedelta) -> bool:
-    return Job.objects.filter(kind=kind, created__gt=timezone.now() - period).exists()

@@ -47,6 +47,6 @@ def _cuts(hit: Hit) -> dict[int, Cut | None]:
         if scan.quad and scan.box:
             spared[scan.page].append(np.add(scan.quad, scan.box[:2]).tolist())
     return {
-        page: None if None in own else Cut([tuple(box) for box in own], spared[page])  # type: ignore[arg-type]
+        page: None if None in own else Cut([*filter(None, own)], spared[page])
         for page, own in boxes.items()
     }

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,7 +14,7 @@ from idcurate.core.parallel import batched
 from idcurate.core.pictures import Box
 from labeler import snapshots
 from labeler.exports.options import Options
-from labeler.models import Snapshot, SnapshotItem, Source, SourceName
+from labeler.models import Snapshot, SnapshotItem, Source, SourceName, Text
 from labeler.snapshots import TOO_FEW
 from prado.codes import PRADO_CODE
 from prado.models import DetailPicture, Reference
@@ -46,6 +46,10 @@ class Row:
     width: int
     height: int
     quad: Quad | None
+    # Where it is one field of the scan.
+    text: Text | None = None
+    # Boxes to black out, as shares of the straightened document.
+    hidden: Sequence[Sequence[float]] = ()
 
 
 class Contents:
@@ -57,7 +61,7 @@ class Contents:
         if not options.other_labels:
             chosen = chosen.exclude(design=None)
         from_prado = _showing_prado_pictures(chosen)
-        self.items = chosen.filter(erased=False).exclude(pk__in=from_prado)
+        self.items = self.narrowed(chosen.filter(erased=False).exclude(pk__in=from_prado))
         self.left_out = {
             "erased": chosen.filter(erased=True).count(),
             "prado_pictures": len(from_prado),
@@ -79,6 +83,9 @@ class Contents:
         for batch in batched(described.iterator(), 2000):
             names.update(*_parsed(text for [text] in batch))
         self.metadata_names = sorted(names)
+
+    def narrowed(self, items: QuerySet[SnapshotItem]) -> QuerySet[SnapshotItem]:
+        return items
 
     def counts(self) -> dict[str, int]:
         counts = snapshots.totals(self.sizes)

@@ -15,6 +15,8 @@ MOST_SOURCES = 30
 PICTURES = {
     "whole": "Whole scans, upright, in sRGB, encoded anew as {} with no metadata",
     "straightened": "Documents cut out along their corners, in sRGB, as {} with no metadata",
+    "text": "Fields cut out of the scans, in sRGB, as {} with no metadata",
+    "redacted": "Documents cut out, with fields, portraits and zones blacked out, as {}",
     "none": "None. `file` is the name that a scan was imported under",
 }
 GIVEN_BY = {
@@ -24,6 +26,7 @@ GIVEN_BY = {
 }
 LEFT_OUT = {
     "erased": "erased after the snapshot was taken",
+    "not_redactable": "that could not be redacted, as `left_out.csv` lists",
     "prado_pictures": "that are pictures from PRADO, which are not passed on",
 }
 
@@ -55,7 +58,12 @@ class Datasheet(Writer):
             ("Scans", self.contents.total),
             ("Groups: a document's scans and their duplicates", len(self._groups)),
             (f"Scans whose corners are not known{whole}", self.unframed),
-            ("Pictures", PICTURES[options.pictures].format(options.encoding.upper())),
+            (
+                "Pictures",
+                PICTURES["text" if options.format == "text" else options.pictures].format(
+                    options.encoding.upper()
+                ),
+            ),
             ("Format", f"{options.format}, layout {LAYOUT}"),
             ("Loading", self.usage),
         ]

@@ -2,24 +2,25 @@
 
 import hashlib
 import io
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from zipfile import ZipFile
 
+import numpy as np
 from PIL import Image
 
 from idcurate.core import files
 from idcurate.core.errors import BadFileError, StoppedError
-from idcurate.core.geometry import Pixels, flat_view, quad_size, whole
+from idcurate.core.geometry import Pixels, cut_out, whole
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture, encode_jpeg
 from labeler.exports.contents import Row
 from labeler.exports.options import ENCODINGS, Options
 
 LARGEST_JPEG_SIDE = 65_500
-# OpenCV warps nothing larger.
-LARGEST_CROP_SIDE = 16_000
+# Of the document's length, around all that is redacted: print shifts, and pages bend.
+MARGIN = 0.012
 
 
 def rendered(options: Options, rows: Iterable[Row]) -> Iterator[tuple[Row, bytes]]:
@@ -41,10 +42,8 @@ def _encoded(options: Options, row: Row) -> bytes:
     """Anew, because loaders ignore EXIF orientation and EXIF may say where it was taken."""
     try:
         picture = Picture(files.read(row.stored), row.page - 1, row.box)
-        if options.pictures == "straightened" and row.quad:
-            # Corners may lie far outside the picture, which holds no more detail for that.
-            side = min(round(max(quad_size(row.quad))), 2 * max(picture.size), LARGEST_CROP_SIDE)
-            pixels = flat_view(picture, row.quad, side)
+        if options.cuts_out and row.quad:
+            pixels = _blacked_out(cut_out(picture, row.quad), row.hidden)
         else:
             pixels = picture.rgb(LARGEST_JPEG_SIDE)
     except (BadFileError, FileNotFoundError) as error:
@@ -55,10 +54,21 @@ def _encoded(options: Options, row: Row) -> bytes:
     return _png(pixels) if options.encoding == "png" else encode_jpeg(pixels, quality=95)
 
 
+def _blacked_out(pixels: Pixels, boxes: Sequence[Sequence[float]]) -> Pixels:
+    height, width, _ = pixels.shape
+    margin = MARGIN * max(width, height) * np.array([-1, -1, 1, 1])
+    for box in boxes:
+        left, top, right, bottom = (
+            (np.multiply(box, (width, height) * 2) + margin).clip(0).astype(int)
+        )
+        pixels[top : bottom + 1, left : right + 1] = 0
+    return pixels
+
+
 def _described(options: Options, row: Row, data: bytes) -> tuple[Row, bytes]:
     width, height = size = Picture(data).size
     quad = row.quad and [[x * width / row.width, y * width / row.width] for x, y in row.quad]
-    if quad and options.pictures == "straightened":
+    if quad and options.cuts_out:
         quad = whole(size)
     shown = replace(row, page=1, box=None, width=width, height=height, quad=quad or None)
     return replace(shown, file=_name(options, row), sha256=hashlib.sha256(data).hexdigest()), data
@@ -66,7 +76,8 @@ def _described(options: Options, row: Row, data: bytes) -> tuple[Row, bytes]:
 
 def _name(options: Options, row: Row) -> str:
     """By id: names that users gave may clash, and often name the holder."""
-    return f"{row.scan:08}{'' if row.checked else '-automatic'}.{ENCODINGS[options.encoding]}"
+    part, mark = f"-{row.text.pk}" if row.text else "", "" if row.checked else "-automatic"
+    return f"{row.scan:08}{part}{mark}.{ENCODINGS[options.encoding]}"
 
 
 def _png(pixels: Pixels) -> bytes:

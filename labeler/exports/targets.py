@@ -12,7 +12,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 
-from idcurate.core import audit, files
+from idcurate.core import audit, files, jobs
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Event
 from idcurate.core.progress import Progress
@@ -20,6 +20,7 @@ from labeler import snapshots
 from labeler.exports import pictures
 from labeler.exports.contents import Contents
 from labeler.exports.options import Options
+from labeler.exports.parts import contents_of
 from labeler.exports.tables import MANIFEST
 from labeler.exports.writing import Render, made, write
 from labeler.freezing import labelled_scans
@@ -69,7 +70,7 @@ def remake_without_erased(progress: Progress, dataset_ids: list[int], stale: set
     """Also those with a `stale` picture. Returns how many. The old files become orphans."""
     remade = 0
     for export in Export.objects.filter(dataset__in=dataset_ids):
-        contents = Contents(export.snapshot, Options(**export.options))
+        contents = contents_of(export.snapshot, Options(**export.options))
         is_current = contents.left_out["erased"] == export.counts.get("erased", 0)
         if is_current and not (stale and stale & {*contents.items.values_list("scan", flat=True)}):
             continue
@@ -129,8 +130,12 @@ def _contents(progress: Progress, dataset: Dataset, name: str, options: Options)
             raise StoppedError(f"No scan of {dataset} has a checked design yet. Label some first.")
         snapshot = snapshots.take(dataset, progress=progress, automatic=options.automatic)
     progress.log(f"Exporting {snapshot}.")
-    contents = Contents(snapshot, options)
+    if options.pictures == "redacted":
+        jobs.run_now("place_fields", progress, dataset_id=dataset.pk)
+    contents = contents_of(snapshot, options)
     if not contents.total:
         reasons = " They are pictures from PRADO." * bool(contents.left_out["prado_pictures"])
+        reasons += " Draw fields on the Text tab." * (options.pictures == "redacted")
+        reasons += " No field's text is checked yet." * (options.format == "text")
         raise StoppedError(f"{snapshot} has no scans that can be exported.{reasons}")
     return contents

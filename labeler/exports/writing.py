@@ -9,7 +9,7 @@ from typing import TextIO
 from idcurate.core.errors import StoppedError
 from idcurate.core.memory import rarely_collecting
 from idcurate.core.progress import Progress
-from labeler.exports import coco, folders, imagefolder, label_studio, pictures, tables
+from labeler.exports import coco, folders, imagefolder, label_studio, parts, pictures, tables
 from labeler.exports.base import Writer
 from labeler.exports.contents import Contents, Row
 from labeler.exports.datasheet import Datasheet
@@ -22,6 +22,7 @@ FORMATS: dict[str, type[Writer]] = {
     "coco": coco.Coco,
     "imagefolder": imagefolder.ImageFolder,
     "label-studio": label_studio.LabelStudio,
+    "text": parts.TextLines,
 }
 MOST_NAMED = 20
 
@@ -47,7 +48,12 @@ def write(
         chosen = FORMATS[contents.options.format](contents, text_file)
         datasheet = Datasheet(contents, text_file)
         datasheet.usage = chosen.usage
-        writers = [chosen, tables.Manifest(contents, text_file), datasheet]
+        writers = [
+            chosen,
+            tables.Manifest(contents, text_file),
+            datasheet,
+            parts.LeftOut(contents, text_file),
+        ]
         written = 0
         for row in progress.track(
             "Exporting", _rows(contents, chosen, keep, render), contents.total
@@ -56,7 +62,7 @@ def write(
             for writer in writers:
                 writer.add(row)
         if written != contents.total:
-            raise StoppedError("Scans were erased during the export. Start it again.")
+            raise StoppedError("Scans were erased or changed during the export. Start it again.")
         for writer in writers:
             writer.end()
     counts = contents.counts()

@@ -10,6 +10,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="scan",
             name="odd_step",
-            field=models.CharField(blank=True, db_default="", max_length=60),
+            field=models.CharField(blank=True, max_length=60),
         ),
     ]

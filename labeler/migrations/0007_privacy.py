@@ -1,7 +1,7 @@
 import uuid
 
 import django.core.validators
-import django.db.models.functions.datetime
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -68,7 +68,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="source",
             name="imported",
-            field=models.DateTimeField(db_default=django.db.models.functions.datetime.Now()),
+            field=models.DateTimeField(default=django.utils.timezone.now),
         ),
         migrations.AddIndex(
             model_name="source",

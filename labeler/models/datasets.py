@@ -32,6 +32,9 @@ class Dataset(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(LONGEST_RETENTION)],
         help_text="Scans are erased this long after they were imported.",
     )
+    keeps_zone_text = models.BooleanField(
+        default=False, help_text="Keep the names and numbers of machine-readable zones."
+    )
     legal_hold = models.BooleanField(default=False, help_text="Nothing is erased or moved away.")
     created = models.DateTimeField(auto_now_add=True)
 

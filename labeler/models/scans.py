@@ -2,7 +2,7 @@ import random
 from dataclasses import dataclass
 
 from django.db import models
-from django.db.models.functions import Now
+from django.utils import timezone
 
 from idcurate.core import files
 from idcurate.core.geometry import Quad
@@ -46,7 +46,7 @@ class Source(models.Model):
     # As it was imported. `file` ends in the hash of what is stored.
     sha256 = models.CharField(max_length=64)
     file = models.CharField(max_length=200)
-    imported = models.DateTimeField(db_default=Now())
+    imported = models.DateTimeField(default=timezone.now)
 
     class Meta:
         indexes = [models.Index(fields=["dataset", "imported"], name="by_age")]
@@ -138,7 +138,7 @@ class Scan(models.Model):
     for_testing = models.BooleanField(default=False)
     is_odd = models.BooleanField("marked as the odd one out in a grid", default=False)
     # Whose key press, and which, marked it, so that undoing it takes the mark back.
-    odd_step = models.CharField(max_length=60, blank=True, db_default="")
+    odd_step = models.CharField(max_length=60, blank=True)
     note = models.TextField(blank=True)
     tags = models.ManyToManyField(Tag, blank=True)
 

@@ -3,7 +3,6 @@
 Its last member lists the others with their hashes. Of two members with one name, the later counts.
 """
 
-import hashlib
 import io
 import json
 import os
@@ -48,7 +47,7 @@ class _Archive:
 
     def add(self, name: str, file: IO[bytes]) -> None:
         with file:
-            self.hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+            self.hashes[name] = files.digest(file)
             member = tarfile.TarInfo(name)
             member.size, member.mode = file.seek(0, os.SEEK_END), 0o600
             file.seek(0)
@@ -196,7 +195,7 @@ def _unpack_member(tar: tarfile.TarFile, member: tarfile.TarInfo, scratch: Path)
     with (scratch / name).open("w+b") as file:
         file.writelines(File(content).chunks())
         file.seek(0)
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return files.digest(file)
 
 
 def _require_known_schema(database: Path) -> None:

@@ -11,7 +11,7 @@ const offering = offerSnapshots(new URLSearchParams(location.search).get("snapsh
 
 async function showExports() {
   const lines = (await allOf(`${api}exports/`)).reverse().map(({ created, snapshot, options, size, counts, download }) => {
-    const pictures = { straightened: "crops", none: "no pictures" }[options.pictures];
+    const pictures = { straightened: "crops", redacted: "redacted", none: "no pictures" }[options.pictures];
     const details = [joined(when(created), `${(size / 1e6).toFixed(1)} MB`), describe(counts)].map((text) => element("span", { class: "quiet" }, text));
     const remove = () => confirm("Delete this export?") && call("DELETE", download).then(showExports, showProblem);
     return element(
@@ -36,6 +36,7 @@ function offerWhatFits() {
   const noPictures = byId("no-pictures");
   noPictures.disabled = !["csv", "jsonl"].includes(choices.format.value);
   if (noPictures.disabled && noPictures.selected) choices.pictures.value = "whole";
+  choices.pictures.disabled = choices.format.value === "text";
   choices.encoding.disabled = noPictures.selected;
   choices.automatic.disabled = "checkedOnly" in choices.snapshot.selectedOptions[0].dataset;
 }

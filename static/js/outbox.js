@@ -54,7 +54,7 @@ export class Outbox {
       let outcome;
       try {
         const answer = await call(request.method, request.url, request.body);
-        outcome = answer.versions ? answer : { versions: { [answer.id]: answer.version }, refused: {} };
+        outcome = answer.versions ? answer : { versions: answer.id ? { [answer.id]: answer.version } : {}, refused: {} };
       } catch (error) {
         if (!FINAL_REFUSALS.includes(error.status)) return this.#waitAfter(error);
         outcome = { versions: {}, refused: Object.fromEntries(changesIn(request).map(({ id }) => [id, error.message])) };

@@ -104,7 +104,7 @@ def test_what_a_killed_export_left_is_cleared_away(store, tmp_path):
     ]
 
 
-@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("format", sorted(FORMATS.keys() - {"text"}))
 def test_every_format_has_all_pictures_a_manifest_and_a_datasheet(store, tmp_path, format):
     names = {f"{folder}/001.jpg": picture(seed) for seed, folder in enumerate(["[c]|", "a", "b"])}
     table = "file,label\n" + "".join(f"{name},card\n" for name in names)

@@ -7,6 +7,7 @@ from classifier.findings.kinds import (
     sides_differ,
     too_few,
     wrong_label,
+    zone_differs,
 )
 from classifier.findings.kinds.base import Kind
 
@@ -14,6 +15,7 @@ KINDS: dict[str, Kind] = {
     kind.name: kind
     for kind in (
         wrong_label.WrongLabel(),
+        zone_differs.ZoneDiffers(),
         duplicate.Duplicate(),
         same_document.SameDocument(),
         sides_differ.SidesDiffer(),

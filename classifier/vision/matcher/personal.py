@@ -23,6 +23,15 @@ def design_mask(gray: Pixels) -> Pixels:
     return mask
 
 
+def personal_boxes(gray: Pixels) -> list[list[float]]:
+    """Left, top, right and bottom, as shares. A zone reaches the lower edge, for missed lines."""
+    height, width = gray.shape
+    boxes = [(left, top, left + across, top + down) for left, top, across, down in _portraits(gray)]
+    if lines := _zone_lines(gray):
+        boxes.append((0, lines[0][1] - 4, width, height))
+    return [np.divide(box, (width, height) * 2).clip(0, 1).round(3).tolist() for box in boxes]
+
+
 @cache
 def _face_finder() -> cv2.CascadeClassifier:
     folder = Path(cv2.__file__).parent / "data"

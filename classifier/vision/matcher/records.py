@@ -17,7 +17,10 @@ class Entry:
 
 @dataclass(frozen=True)
 class Hints:
-    """What is believed of a scan. `year` is when its document was issued."""
+    """What is believed of a scan. `year` is when its document was issued.
+
+    `category` has a letter for each that it may be of.
+    """
 
     issuer: str = ""
     category: str = ""
@@ -27,7 +30,7 @@ class Hints:
         """Whether nothing known of the entry contradicts the hints."""
         return not (
             (self.issuer and entry.issuer and self.issuer != entry.issuer)
-            or (self.category and entry.category and self.category != entry.category)
+            or (self.category and entry.category and entry.category not in self.category)
             or (self.year and entry.year and self.year < entry.year)
         )
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
-from itertools import cycle
 from random import Random
 from string import ascii_uppercase
 
+from classifier.vision.mrz.formats import check_digit
 from classifier.vision.specimens.chance import word
 
 
@@ -37,11 +37,6 @@ def make_holder(rng: Random, earliest: date = date(2015, 1, 1)) -> Holder:
         address=f"{rng.randint(1, 240)} {word(rng)} {rng.choice(['road', 'lane', 'quay'])}".upper(),
         seed=rng.getrandbits(48),
     )
-
-
-def check_digit(text: str) -> str:
-    values = (0 if character == "<" else int(character, 36) for character in text)
-    return str(sum(value * weight for value, weight in zip(values, cycle((7, 3, 1)))) % 10)
 
 
 def zone(holder: Holder, issuer: str, *, passport: bool) -> list[str]:

@@ -20,6 +20,7 @@ class Command(ProductCommand):
         what = parser.add_mutually_exclusive_group(required=True)
         what.add_argument("--file", metavar="PATH", help="a file, or its imported name", **many)
         what.add_argument("--document", metavar="ID", help="as a labels file gave it", **many)
+        what.add_argument("--number", metavar="N", help="a document's, as its MRZ has it", **many)
         what.add_argument("--scan", metavar="ID", type=int, help="as the API gives it", **many)
         what.add_argument(
             "--expired", action="store_true", help="what is past its dataset's retention period"
@@ -74,11 +75,13 @@ def _chosen(options: dict[str, Any], within: choosing.Datasets) -> set[int]:
         return choosing.of_files(options["file"], within, options["page"])
     if options["document"]:
         return choosing.of_documents(options["document"], within)
+    if options["number"]:
+        return choosing.of_numbers(options["number"], within)
     return choosing.of_ids(options["scan"], within)
 
 
 def _report(erasures: list[Erasure]) -> dict[str, Any]:
-    counts, held = Counter(dict.fromkeys(erasing.COUNTS, 0)), {}
+    counts, held = Counter(dict.fromkeys(erasing.COUNTS, 0)), dict[int, object]()
     for erasure in erasures:
         erasure.refresh_from_db()
         counts.update(erasure.counts)

@@ -10,6 +10,7 @@ import { editDetails } from "./details.js";
 import { holdBack } from "./digits.js";
 import { loadScan, Queue } from "./queue.js";
 import * as stage from "./stage.js";
+import { editTexts } from "./texts.js";
 
 const { api, outbox: outboxPrefix } = byId("work").dataset;
 const query = new URLSearchParams(location.search);
@@ -22,6 +23,7 @@ const outbox = new Outbox(outboxPrefix, { saved: (id, version) => Object.assign(
 const queue = new Queue(api, query, after, (id) => outbox.holds(id));
 const tally = new Tally(api, outbox);
 const choices = new Choices(decide);
+const checksText = filter.get("flag") === "text";
 const steps = [];
 let explorer;
 let moving = true;
@@ -38,6 +40,7 @@ function showCurrent() {
   redraw();
   markShown();
   if (!scan) tally.refresh();
+  else if (checksText) checkTexts().catch(showProblem);
   else if (!isSuggested(scan)) awaitSuggestions(scan);
 }
 
@@ -100,6 +103,18 @@ function edit(changes, scan = queue.current) {
   Object.assign(scan, changes);
   if ("quad" in changes) stage.restraighten(scan);
   redraw();
+}
+
+async function checkTexts() {
+  const scan = queue.current;
+  await outbox.send();
+  const url = `${API}scans/${scan.id}/text/`;
+  const read = await get(url);
+  if (scan !== queue.current) return;
+  editTexts(read, (texts) => {
+    outbox.add("PUT", url, { id: scan.id, texts });
+    if (checksText) forward();
+  });
 }
 
 function rotate(key) {
@@ -173,6 +188,7 @@ bindCommands(
     pair: { keys: ["9"], text: "Pair with the scan beside it or before it, or split them", run: ifScan(() => togglePair()) },
     note: { keys: [";"], text: "Note, issuer and year", run: details("note") },
     tags: { keys: ["#"], text: "Tags", run: details("tags") },
+    text: { keys: ["'"], text: "Check the text of its fields", run: ifScan(checkTexts) },
     flick: { keys: [" "], shown: ["Space"], text: "Flick between scan and reference", run: stage.flick },
     zoom: { keys: ["."], text: "Zoom, as the mouse wheel does", run: stage.nextZoom },
     rotate: { keys: ["[", "]"], text: "Rotate", run: ifScan(rotate) },

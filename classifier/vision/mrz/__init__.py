@@ -1,0 +1,1 @@
+"""Find and read a machine-readable zone. See docs/reading.md."""
