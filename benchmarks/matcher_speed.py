@@ -17,7 +17,7 @@ from benchmarks.product import Product
 from idcurate.core.parallel import CORES
 from prado.codes import parse_reference_name
 
-PAIRWISE_PHOTOS = 4
+PAIRWISE_PHOTOS, OWN_RUNS = 4, 5
 START_UP_SECONDS = 2
 Truth = dict[str, str]
 
@@ -36,9 +36,12 @@ def run_peer(peers: Path, method: str, catalog: Path, truth: Truth) -> tuple[flo
 
 
 def run_ours(product: Product, truth: Truth) -> tuple[float, list[Any]]:
-    run = product.run("identify", *truth)
+    """The median of some runs, each in a new process, since one may last under a second."""
+    runs = [product.run("identify", *truth) for _ in range(OWN_RUNS)]
     # The clock starts at the first answer, when each core has done up to one picture.
-    return (len(truth) - CORES) / (run.arrivals[-1] - run.arrivals[0]), run.lines
+    rates = [(len(truth) - CORES) / (run.arrivals[-1] - run.arrivals[0]) for run in runs]
+    print(f"  identify's runs: {', '.join(f'{rate:.1f}' for rate in rates)} photos/s")
+    return statistics.median(rates), runs[0].lines
 
 
 def report(name: str, rate: float, lines: list[Any], truth: Truth) -> None:

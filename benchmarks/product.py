@@ -31,15 +31,15 @@ class Product:
     def __init__(self, home: Path, **settings: str) -> None:
         self._env = {**os.environ, **settings, "IDCURATE_HOME": str(home)}
 
-    def run(self, *arguments: object) -> Run:
+    def run(self, *arguments: object, status: int = 0) -> Run:
         lines, arrivals, started = [], [], time.perf_counter()
         with self._process(*arguments) as process:
             for line in process.stdout or ():
                 arrivals.append(time.perf_counter() - started)
                 lines.append(json.loads(line))
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise RuntimeError(f"{arguments[0]} ended with {os.waitstatus_to_exitcode(status)}")
+            _, ended, usage = os.wait4(process.pid, 0)
+        if (ended := os.waitstatus_to_exitcode(ended)) != status:
+            raise RuntimeError(f"{arguments[0]} ended with {ended}")
         kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
         return Run(lines, arrivals, time.perf_counter() - started, kilobytes / 1024)
 

@@ -32,8 +32,11 @@ def record(
 
 
 def viewed(user: User, dataset_id: int, scan_id: int) -> None:
-    if not _looks(scan_id, user.username, timezone.now() - ONE_LOOK):
-        with expendable():
+    look = (scan_id, user.username, timezone.now() - ONE_LOOK)
+    if _looks(*look):
+        return
+    with expendable():
+        if not _looks(*look):  # a request beside this one may have come first
             Event.objects.create(
                 action=Event.Action.VIEW, person=user.username, dataset=dataset_id, scan=scan_id
             )

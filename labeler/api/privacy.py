@@ -54,7 +54,8 @@ class SearchSerializer(ChoiceSerializer):
 
 class FoundScanSerializer(BriefScanSerializer):
     dataset = serializers.CharField()
-    sure = serializers.BooleanField(help_text="False: it only looks like the same document")
+    similar = serializers.BooleanField(help_text="It only looks like the same document")
+    sure = serializers.BooleanField(help_text="False too where `text` found several documents")
 
 
 class CopySerializer(serializers.Serializer[None]):
@@ -123,11 +124,18 @@ def preview(request: Request, name: str) -> Response:
         ids = choosing.whole_documents(ids, within)
     if len(ids) > MOST_SHOWN:
         raise UsageError(f"That is more than {MOST_SHOWN} scans. Narrow it down.")
+    is_one = not sent["text"] or ids == choosing.whole_documents(set(sorted(ids)[:1]), within)
+    sure = ids if is_one else set()
     shown = ids | set(sorted(choosing.similar(ids, within))[:MOST_SHOWN])
     scans = list(Scan.objects.filter(pk__in=shown).select_related("dataset").order_by("pk"))
     return Response(
         [
-            {**brief, "dataset": scan.dataset.name, "sure": scan.pk in ids}
+            {
+                **brief,
+                "dataset": scan.dataset.name,
+                "similar": scan.pk not in ids,
+                "sure": scan.pk in sure,
+            }
             for scan, brief in zip(scans, representation.brief(seat, scans), strict=True)
         ]
     )

@@ -12,17 +12,19 @@ async function find(asked) {
   const scans = await call("POST", `${api}erasures/preview/`, asked);
   const choice = (scan) => {
     const box = element("span", { class: "check" }, element("input", { type: "checkbox", name: "scan", value: scan.id, checked: scan.sure ? "" : null }), element("span", { class: "clipped" }, fileName(scan)));
-    const notes = [joined(`Scan ${scan.id}`, labelName(scan.label)), scan.dataset !== name && `In ${scan.dataset}`, !scan.sure && "Looks like the same document"];
+    const notes = [joined(`Scan ${scan.id}`, labelName(scan.label)), scan.dataset !== name && `In ${scan.dataset}`, scan.similar && "Looks like the same document"];
     return tile("label", {}, `${scan.image}?size=400`, box, ...notes.filter(Boolean));
   };
   byId("found").replaceChildren(...(scans.length ? scans.map(choice) : [element("p", { class: "empty" }, "No scan matches.")]));
   byId("erase").hidden = false;
+  byId("erase-job").hidden = true;
   drawButton();
 }
 
 function drawButton() {
-  byId("erase-them").textContent = `Erase ${scansOf(ticked().length)}`;
-  byId("erase-them").hidden = !ticked().length;
+  byId("erase-them").textContent = ticked().length ? `Erase ${scansOf(ticked().length)}` : "Tick the scans to erase";
+  byId("erase-them").disabled = !ticked().length;
+  byId("erase-them").hidden = !byId("found").querySelector("input");
 }
 
 async function erase() {

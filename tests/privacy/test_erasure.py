@@ -208,6 +208,8 @@ def test_copies_go_too_but_only_where_the_caller_is_an_admin(admin, client_of, t
     Dataset.objects.get(name="own").memberships.create(user=admin.user, role=Role.ADMIN)
     found = admin.post(f"{HEAP}erasures/preview/", {"text": "000.jpg"}).json()
     assert [scan["dataset"] for scan in found] == ["heap", "own"]
+    several = admin.post(f"{HEAP}erasures/preview/", {"text": ".jpg"}).json()
+    assert [scan["sure"] for scan in found + several] == [True] * 2 + [False] * 4
     theirs = Scan.objects.filter(dataset__name="theirs").first()
     assert admin.post(f"{HEAP}erasures/", {"scans": [theirs.pk]}).status_code == 400
     job = admin.post(f"{HEAP}erasures/", {"scans": [found[0]["id"]]}).json()
