@@ -4,7 +4,6 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularJSONAPIView
 
 from classifier import urls as classifier
-from idcurate.core import signing_in
 from idcurate.core import urls as core
 from labeler import urls as labeler
 from prado import urls as prado
@@ -32,8 +31,6 @@ urlpatterns = [
         auth.PasswordChangeView.as_view(template_name="account.html", success_url="/"),
         name="account",
     ),
-    path("oidc/", signing_in.begin, name="oidc"),
-    path("oidc/callback/", signing_in.finish, name="oidc-callback"),
     path("admin/", admin.site.urls),
     path("api/v1/", include((api, "api"))),
 ]

@@ -1,13 +1,15 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
-from labeler import views
+from labeler import signing_in, views
 from labeler.api import datasets, designs, labels, privacy, queues, scans, team
 from labeler.exports import urls as exports
 
 pages = [
     path("", views.dataset_list, name="datasets"),
     path("invitations/<str:secret>/", views.invitation_page, name="invitation"),
+    path("oidc/", signing_in.begin, name="oidc"),
+    path("oidc/callback/", signing_in.finish, name="oidc-callback"),
     views.page("", "dataset"),
     views.page("label/", "labeler"),
     views.page("grid/", "grid"),

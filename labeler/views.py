@@ -8,10 +8,9 @@ from django.shortcuts import redirect, render
 from django.urls import URLPattern, path
 from rest_framework.generics import get_object_or_404
 
-from idcurate.core import signing_in
 from idcurate.core.models import Role, User
 from idcurate.core.web import user_of
-from labeler import access, datasets, team
+from labeler import access, datasets, signing_in, team
 from labeler.models import Pile
 from prado.explorer import leading_digits
 from prado.models import Design
@@ -62,7 +61,8 @@ def invitation_page(request: HttpRequest, secret: str) -> HttpResponse:
     invitation = team.find_invitation(secret)
     if invitation is None:
         return render(request, "invitation.html", status=404)
-    is_new = request.session[signing_in.INVITED] = not request.user.is_authenticated
+    if is_new := not request.user.is_authenticated:
+        request.session[signing_in.INVITED] = invitation.pk
     form = NewAccountForm(request.POST if request.method == "POST" else None) if is_new else None
     if request.method != "POST" or (form and not form.is_valid()):
         return render(request, "invitation.html", {"invitation": invitation, "form": form})

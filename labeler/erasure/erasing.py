@@ -1,7 +1,7 @@
 """Order an erasure, and carry it out. Each step may be repeated, so a killed one resumes."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db import transaction
 from django.utils import timezone
@@ -30,8 +30,9 @@ def order(
     actor: User | Progress, ids: Iterable[int], reason: Reason, deletes: Dataset | None = None
 ) -> Erasure:
     marks = marks_of(ids)
-    datasets = _datasets_of(list(hits(marks))) | ({deletes.pk} if deletes else set())
-    if Dataset.objects.filter(pk__in=datasets, legal_hold=True).exists():
+    datasets = {mark.dataset for mark in marks} | ({deletes.pk} if deletes else set())
+    held = set(Dataset.objects.filter(legal_hold=True).values_list("pk", flat=True))
+    if held and (held & datasets or held & _datasets_of(hits(marks))):
         raise StoppedError("A dataset that has, or had, these scans is under a legal hold.")
     erasure = Erasure(marks=marks, deletes=deletes.pk if deletes else None)
     return _place(erasure, actor, reason, datasets)
@@ -85,19 +86,22 @@ def _place(
     return erasure
 
 
-def _hits_of(erasure: Erasure) -> list[Hit]:
+def _hits_of(erasure: Erasure) -> Iterator[Hit]:
     marks = [Mark(*mark) for mark in erasure.marks]
     if erasure.deletes:  # with what was imported after the order
-        marks += marks_of(Scan.objects.filter(dataset=erasure.deletes).values_list("pk", flat=True))
-    return list(hits(marks))
+        left = Scan.objects.filter(dataset=erasure.deletes).values_list("pk", flat=True)
+        marks += marks_of(set(left) - {mark.scan for mark in marks})
+    return hits(marks)
 
 
-def _datasets_of(found: list[Hit]) -> set[int]:
+def _datasets_of(found: Iterable[Hit]) -> set[int]:
     """Also those whose snapshots, exports and models have a scan that has moved since."""
-    datasets = {hit.source.dataset_id for hit in found}
-    for some in batched((scan.pk for hit in found for scan in hit.doomed), 500):
-        items = SnapshotItem.objects.filter(scan__in=some)
-        datasets.update(items.values_list("dataset", flat=True).distinct())
+    datasets = set[int]()
+    for some in batched(found, 200):
+        datasets.update(hit.source.dataset_id for hit in some)
+        for scans in batched((scan.pk for hit in some for scan in hit.doomed), 500):
+            items = SnapshotItem.objects.filter(scan__in=scans)
+            datasets.update(items.values_list("dataset", flat=True).distinct())
     return datasets
 
 
@@ -132,14 +136,14 @@ def _carry_out(progress: Progress, erasures: list[Erasure], dataset_ids: list[in
 
 def _remove_scans(progress: Progress, erasure: Erasure) -> set[int]:
     """Returns the ids of their neighbours."""
-    found = _hits_of(erasure)
-    doomed = [scan for hit in found for scan in hit.doomed]
-    shared = [hit for hit in found if hit.survivors and hit.marks]
+    doomed, shared, whole, imported = list[int](), [], 0, timezone.now()
+    for hit in _hits_of(erasure):
+        doomed += [scan.pk for scan in hit.doomed]
+        shared += [hit] if hit.survivors and hit.marks else []
+        whole, imported = whole + (not hit.survivors), min(imported, hit.source.imported)
     if erasure.copies is None:
-        imported = min((hit.source.imported for hit in found), default=timezone.now())
         datasets = list(erasure.datasets.values_list("pk", flat=True))
-        erasure.copies = copies.holding({scan.pk for scan in doomed}, imported, datasets)
-        whole = sum(not hit.survivors for hit in found)
+        erasure.copies = copies.holding(set(doomed), imported, datasets)
         erasure.counts |= {"scans": len(doomed), "files": whole, "rewritten": len(shared)}
         erasure.save(update_fields=["copies", "counts"])
     neighbours = [scan for hit in shared for scan in shared_files.neighbours(hit)]
@@ -149,10 +153,12 @@ def _remove_scans(progress: Progress, erasure: Erasure) -> set[int]:
         inventory.delete_caches(scan)
     for some in batched(progress.track("Erasing scans", doomed, len(doomed)), 100):
         with transaction.atomic():
-            for scan in some:
+            scans = Scan.objects.filter(pk__in=some)
+            sources = set(scans.values_list("source", flat=True))
+            for scan in scans.exclude(promoted_to=None):
                 demote(scan)
-            Scan.objects.filter(pk__in=[scan.pk for scan in some]).delete()
-            Source.objects.filter(pk__in={scan.source_id for scan in some}, scans=None).delete()
+            scans.delete()
+            Source.objects.filter(pk__in=sources, scans=None).delete()
     # Also those that a scan left when it was paired, which still have their key.
     Document.objects.filter(dataset__erasures=erasure, scans=None).delete()
     return {scan.pk for scan in neighbours}

@@ -68,12 +68,12 @@ def _hit(source: Source, marks: list[Mark]) -> Hit:
     by_page = defaultdict(list)
     for mark in marks:
         by_page[mark.page].append(mark)
-    doomed, survivors, staying = [], [], []
+    doomed, survivors, staying = [], [], set[int]()
     for scan in source.scans.all():
         own = [mark for mark in by_page[scan.page] if mark.overlaps(scan)]
         if any(scan.pk == mark.scan or scan.dataset_id == mark.dataset for mark in own):
             doomed.append(scan)
         else:
             survivors.append(scan)
-            staying += own
-    return Hit(source, doomed, survivors, [mark for mark in marks if mark not in staying])
+            staying.update(mark.scan for mark in own)
+    return Hit(source, doomed, survivors, [mark for mark in marks if mark.scan not in staying])

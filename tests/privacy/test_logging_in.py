@@ -74,8 +74,10 @@ def test_single_sign_on_admits_the_invited_and_never_by_name(dataset, admin, cli
     assert sign_on(client, preferred_username="admin").status_code == 403
     link = f"/invitations/{team.invite(dataset, Role.ANNOTATOR)[1]}/"
     assert b"single sign-on" in client.get(link).content
-    assert sign_on(client, link, preferred_username="admin")["Location"] == link
-    client.post(link)
+    second = APIClient()
+    second.get(link)
+    assert sign_on(client, link, preferred_username="admin")["Location"] == "/datasets/heap/"
+    assert sign_on(second, link, sub="43").status_code == 403
     assert (user_of(client).username, dataset.memberships.count()) == ("admin1", 2)
 
     client.logout()

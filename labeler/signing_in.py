@@ -10,6 +10,7 @@ import requests
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -17,8 +18,9 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from idcurate.core.errors import UsageError
 from idcurate.core.models import User
+from labeler import team
 
-# In the session of someone who has opened an invitation's link.
+# The id of the invitation whose link a visitor has opened, in their session.
 INVITED = "invited"
 FAILED = "Signing in through the provider failed. Try again, or ask an admin to read the log."
 
@@ -47,7 +49,6 @@ def finish(request: HttpRequest) -> HttpResponse:
     except (AuthlibBaseError, JoseError, KeyError, requests.RequestException) as error:
         return _failure(request, error)
     onward = request.session.pop("onward", "/")
-    request.session.pop(INVITED, None)
     log_in(request, user)
     return redirect(onward if onward.startswith("/") else "/")
 
@@ -75,6 +76,7 @@ def _provider() -> Any:
     )
 
 
+@transaction.atomic
 def _user_for(request: HttpRequest, claims: Mapping[str, Any]) -> User:
     """A name or an address at the provider can be chosen, so it never leads to an account here."""
     identity = f"{claims['iss']} {claims['sub']}"
@@ -86,7 +88,8 @@ def _user_for(request: HttpRequest, claims: Mapping[str, Any]) -> User:
         request.user.identity = identity
         request.user.save(update_fields=["identity"])
         return request.user
-    if not (settings.OIDC_ADMITS_ALL or request.session.get(INVITED)):
+    invitation = team.open_invitations().filter(pk=request.session.pop(INVITED, 0)).first()
+    if not (invitation or settings.OIDC_ADMITS_ALL):
         raise UsageError(
             "You have no account here. Open an invitation's link first, or log in with your "
             "password and connect the provider on your account's page."
@@ -94,7 +97,11 @@ def _user_for(request: HttpRequest, claims: Mapping[str, Any]) -> User:
     wanted = re.sub(r"[^\w.@+-]", "", str(claims.get("preferred_username", "")))[:100] or "user"
     names = (f"{wanted}{number or ''}" for number in count())
     free = next(name for name in names if not User.objects.filter(username__iexact=name).exists())
-    return User.objects.create_user(free, identity=identity)
+    user = User.objects.create_user(free, identity=identity)
+    if invitation:
+        team.accept(invitation, user)
+        request.session["onward"] = invitation.dataset.get_absolute_url()
+    return user
 
 
 def _failure(request: HttpRequest, error: Exception) -> HttpResponse:
