@@ -28,7 +28,9 @@ def lookalikes(design: Design) -> list[Lookalike]:
     for own in references.filter(design=design)[:MOST_SIDES]:
         picture = own.picture()
         for candidate in method.mistakable_for(picture, design.pk, MOST_PER_SIDE):
-            other = references.get(pk=candidate.reference)
+            other = references.filter(pk=candidate.reference).first()
+            if other is None:  # retired or deleted since the matcher was loaded
+                continue
             theirs = other.picture().rgb(COMPARED_AT)
             assert candidate.quad
             ours = straighten(picture, candidate.quad, (theirs.shape[1], theirs.shape[0]))

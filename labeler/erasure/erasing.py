@@ -120,6 +120,7 @@ def _carry_out(progress: Progress, erasures: list[Erasure], dataset_ids: list[in
         neighbours |= _remove_scans(progress, erasure)
         if erasure.deletes:
             _remove_dataset(erasure.deletes)
+            files.delete_folder(folder_of(erasure.deletes))
     counts = {"exports": remake_without_erased(progress, dataset_ids, neighbours)}
     for hook in hooks.after_erasure:
         counts |= hook(progress, dataset_ids)

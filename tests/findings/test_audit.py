@@ -74,9 +74,10 @@ def test_every_kind_is_found_fixed_undone_and_dismissed(faulty, dataset, reviewe
             dataset
         ).keys()
 
-    assert EXPECTED.keys() == KINDS.keys()
+    assert KINDS.keys() - EXPECTED.keys() == {"zone_differs"}  # which test_reading.py has
     assert unordered(audited(status=1)) == unordered(EXPECTED)
-    for name, kind in KINDS.items():
+    for name in EXPECTED:
+        kind = KINDS[name]
         finding, before, count = first(reviewer, name), facts(), waiting(reviewer)[name]
         fixed = put(reviewer, finding, "fixed")
         assert fixed.status_code == (200 if kind.fixing else 400), name

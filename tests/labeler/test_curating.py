@@ -83,6 +83,7 @@ def test_flags_tags_and_exclusion_shape_a_snapshot(scans, dataset, admin):
     assert listed(admin, "state=labelled") == scans
 
 
+@pytest.mark.django_db(transaction=True)
 def test_moved_scans_take_their_files_labels_and_tags_along(
     scans, admin, annotator, store, tmp_path
 ):

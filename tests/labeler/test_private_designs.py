@@ -30,6 +30,7 @@ def test_the_catalog_does_not_show_them(ours, admin):
     assert b"QMZ" not in admin.get("/admin/prado/design/").content
 
 
+@pytest.mark.django_db(transaction=True)
 def test_their_scans_do_not_move_and_they_go_with_the_dataset(ours, scans, admin):
     Design.objects.filter(code="Badge").delete()
     put(admin, scans[0], label="badge")

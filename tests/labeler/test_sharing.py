@@ -7,12 +7,12 @@ import pytest
 
 from idcurate.core.models import Job, Role
 from idcurate.core.progress import Progress
-from labeler.deleting import delete_dataset
 from labeler.models import Dataset, Scan
 from prado.archive import write_archive
 from prado.catalog import references_for
 from prado.models import DetailPicture, Reference
 from tests.labeler.support import HEAP, listed, put
+from tests.support import run_jobs
 
 
 @pytest.fixture
@@ -40,10 +40,11 @@ TAKING_BACK = {
     "on the design's page": lambda admin, _, pk: admin.delete(f"/api/v1/references/{pk}/"),
     "relabelled": lambda admin, *_: put(admin, Scan.objects.first().pk, label="visa"),
     "excluded": lambda admin, *_: admin.put(f"{HEAP}scans/excluded/"),
-    "deleted": lambda *_: delete_dataset(Progress(), Dataset.objects.get().pk),
+    "deleted": lambda admin, *_: (admin.delete(HEAP), run_jobs()),
 }
 
 
+@pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("way", TAKING_BACK)
 def test_everyone_sees_it_until_it_is_taken_back(url, admin, client_of, scans, way):
     outsider, reference = client_of(None), Reference.objects.get()

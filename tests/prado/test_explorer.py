@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from classifier.methods import matcher
 from classifier.vision import specimens
 from idcurate.core.models import Job
 from idcurate.core.pictures import encode_jpeg
@@ -73,7 +74,7 @@ def test_health_lists_what_cannot_be_recognised(annotator, tmp_path):
     }
 
 
-def test_a_lookalike_is_found_and_its_difference_marked(annotator, tmp_path):
+def test_a_lookalike_is_found_and_its_difference_marked(annotator, tmp_path, monkeypatch):
     original, unrelated = (specimens.reference_picture(d, d.sides[0]) for d in DESIGNS[:2])
     version = np.array(original)
     version[20:70, 480:560] = (250, 20, 200)
@@ -85,6 +86,11 @@ def test_a_lookalike_is_found_and_its_difference_marked(annotator, tmp_path):
     assert lookalike["code"] == "b"
     [region] = np.multiply(lookalike["regions"], original.shape[1::-1] * 2)
     assert np.abs(region - [480, 20, 560, 70]).max() < 12
+
+    loaded_before = matcher.load(None)
+    Design.objects.filter(code="b").update(retired=True)
+    monkeypatch.setattr(matcher, "load", lambda _: loaded_before)
+    assert annotator.get("/api/v1/designs/a/lookalikes/").json() == []
 
 
 def test_no_scrape_starts_until_the_terms_are_accepted(admin):

@@ -3,6 +3,7 @@ import io
 import threading
 import zipfile
 from datetime import timedelta
+from pathlib import Path
 
 import numpy as np
 import pikepdf
@@ -42,7 +43,7 @@ HEAP = "/api/v1/datasets/heap/"
 
 def holders_of(store, *needles):
     """The files of the data folder, and of the ZIPs among them, that hold any of these bytes."""
-    database = settings.HOME.glob(f"{connection.settings_dict['NAME'].name}*")
+    database = settings.HOME.glob(f"{Path(connection.settings_dict['NAME']).name}*")
     found = []
     for path in [*store.rglob("*"), *database, *settings.SCRATCH.rglob("*"), settings.LEDGER]:
         contents = [path.read_bytes()] if path.is_file() else []

@@ -20,7 +20,9 @@ export function editTexts({ zone, texts }, onSave) {
   byId("save-texts").hidden = !texts.length;
   const inputs = [...byId("texts").querySelectorAll("input")];
   // A held or doubled Enter must not confirm the next scan's text.
-  form.onkeydown = (event) => event.key === "Enter" && (event.repeat || !wasSeen()) && event.preventDefault();
+  form.onkeydown = (event) => {
+    if (event.key === "Enter" && (event.repeat || !wasSeen())) event.preventDefault();
+  };
   form.onsubmit = () => void onSave(texts.map(({ field, text }, index) => ({ field, text: inputs[index].value, was: text })));
   byId("reading").showModal();
   markShown();
