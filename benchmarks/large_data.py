@@ -9,9 +9,9 @@ from django.db import connection, models, transaction
 from classifier.findings.staleness import BASIS
 from classifier.models.findings import Profile
 from idcurate.core import files
+from idcurate.core.database import analyze_grown_tables
 from idcurate.core.models import User
 from idcurate.core.pictures import encode_jpeg
-from idcurate.core.sqlite.planner import analyze_grown_tables
 from labeler.models import Dataset, Document, Label, Scan, Source, SourceName, State
 from prado.models import Design
 

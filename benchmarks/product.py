@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,16 +47,25 @@ class Product:
         """One of Django's own commands."""
         subprocess.run([*MANAGE, *arguments], env=self._env, check=True, stdout=subprocess.DEVNULL)
 
+    def refusal(self, *arguments: object) -> tuple[int, str]:
+        """The exit status and standard error."""
+        command = [*MANAGE, *map(str, arguments)]
+        ended = subprocess.run(command, env=self._env, capture_output=True, text=True)
+        return ended.returncode, ended.stderr
+
+    def serving(self, *options: str) -> AbstractContextManager[dict[str, Any]]:
+        return self.running("start", "--port", 0, *options)
+
     @contextmanager
-    def serving(self, *options: str) -> Iterator[dict[str, Any]]:
-        """Gives what `start` prints, and its `pid`. Leaving is Ctrl-C."""
-        with self._process("start", "--port", 0, *options) as process:
+    def running(self, *arguments: object) -> Iterator[dict[str, Any]]:
+        """Gives what `start` or `worker` prints, and its `pid`. Leaving is Ctrl-C."""
+        with self._process(*arguments) as process:
             try:
                 yield {**json.loads(next(process.stdout or iter(()))), "pid": process.pid}
             finally:
                 process.send_signal(signal.SIGINT)
         if process.returncode:
-            raise RuntimeError(f"start ended with {process.returncode}")
+            raise RuntimeError(f"{arguments[0]} ended with {process.returncode}")
 
     def _process(self, *arguments: object) -> subprocess.Popen[bytes]:
         command = [*MANAGE, *map(str, arguments), "--json"]

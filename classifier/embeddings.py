@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
 from classifier.vision import cnn
-from idcurate.core import files
+from idcurate.core import files, locks
 from idcurate.core.geometry import Decodable, Pixels, Quad, whole
 from idcurate.core.progress import Progress
 from labeler.models import Scan
@@ -26,7 +26,7 @@ def prepare_backbone(progress: Progress) -> str:
     folder = (
         f"backbones/{hashlib.sha256(f'{cnn.PREPROCESSING} {weights}'.encode()).hexdigest()[:16]}"
     )
-    with files.exclusively("backbone"):
+    with locks.exclusively("backbone"):
         if not default_storage.exists(f"{folder}/backbone.onnx"):
             progress.update("Preparing the pretrained network", 0, None)
             with files.scratch_folder() as scratch:

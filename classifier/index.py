@@ -19,7 +19,7 @@ from classifier.vision.matcher import (
     build_base,
     describe,
 )
-from idcurate.core import files, jobs
+from idcurate.core import files, jobs, locks
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
@@ -35,7 +35,7 @@ _opening = threading.Lock()
 
 def update(progress: Progress) -> dict[str, int]:
     """Describe new references, and build a new base once they are too many to search flat."""
-    with files.exclusively("index"):
+    with locks.exclusively("index"):
         ids = set(Reference.objects.values_list("pk", flat=True))
         new = ids - _ids_in(_current_base())
         if len(new) > FLAT_LIMIT:
@@ -48,7 +48,7 @@ def update(progress: Progress) -> dict[str, int]:
 
 def drop_removed(progress: Progress) -> bool:
     """A base goes on holding removed references, and only hides them. Returns whether any went."""
-    with files.exclusively("index"):
+    with locks.exclusively("index"):
         base, references = _current_base(), list(Reference.objects.all())
         kept = published() if base and base.references <= {each.pk for each in references} else None
         is_outdated = bool(base and not kept)

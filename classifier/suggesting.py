@@ -1,15 +1,16 @@
 """Give stored scans their suggestions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import NamedTuple, TypedDict
 
-from django.db.models import Q
+from django.db.models import Count, Q, QuerySet
 
 from classifier import index, methods
 from classifier.calibrating import recalibrate
 from classifier.methods.base import Method, Question
 from classifier.vision.matcher import Hints
+from idcurate.core import batches
 from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
@@ -44,7 +45,7 @@ class Asking:
         # Whether a sheet became several scans, which then have no answers yet.
         self.has_divided = False
 
-    def ask(self, method: Method, ids: list[int]) -> Iterator[Asked]:
+    def ask(self, method: Method, ids: Iterable[int]) -> Iterator[Asked]:
         def work(question: Question) -> tuple[dict[str, Answer], list[Answer] | None]:
             try:
                 method.answer(question)
@@ -52,42 +53,69 @@ class Asking:
                 return {}, None
             return question.answers, question.further
 
-        wanted = [pk for pk in ids if pk not in self.failed]
+        wanted = (pk for pk in ids if pk not in self.failed)
         sent, kept = tee(_questions(wanted, method))
         outcomes = parallel_map(work, (question for _, question in sent))
         for (answers, further), (scan, _) in zip(outcomes, kept, strict=True):
             if not answers:
-                self.failed[scan.pk] = {"file": scan.source.name, "reason": UNREADABLE}
-                self._progress.log(f"{scan}: {UNREADABLE}")
+                scan.refresh_from_db(fields=["set_aside"])
+                reason = scan.set_aside or UNREADABLE
+                self.failed[scan.pk] = {"file": scan.source.name, "reason": reason}
+                self._progress.log(f"{scan}: {reason}")
             elif further and _divide(scan, [answers["matcher"], *further]):
                 self.has_divided = True
             else:
                 yield Asked(scan, answers)
 
 
-def suggest(progress: Progress, dataset: Dataset, name: str | None = None) -> Suggested:
+def suggest(
+    progress: Progress,
+    dataset: Dataset,
+    name: str | None = None,
+    only: QuerySet[Scan] | None = None,
+) -> Suggested:
     """Answers that are still current are kept, so a second run does next to nothing."""
     counts = Suggested(suggested=0, unknown=0, unchanged=0, failed=[])
-    if labels := recalibrate(dataset):
+    scans = dataset.scans.all() if only is None else only
+    if labels := only is None and recalibrate(dataset):
         progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
-    asking, version = Asking(progress), None
-    # Again where sheets became new scans, or where the catalog or the model changed meanwhile.
+    asking, version, had_help = Asking(progress), None, False
+    # Again where sheets became new scans, where the catalog or the model changed meanwhile, and
+    # for what other hosts left undone.
     while True:
         index.update(progress)
         method = methods.load(name, dataset)
-        if method.version == version and not asking.has_divided:
+        if method.version == version and not (asking.has_divided or had_help):
             break
+        # The last round is this host's own, so a faulty helper cannot keep the job from ending.
+        kind = "suggest_batches" if method.version != version else None
         version, asking.has_divided = method.version, False
-        stale = dataset.scans.exclude(suggested_by=method.name, suggested_version=version)
-        waiting_first = stale.alias(done=Q(label__isnull=False)).order_by("done", "pk")
-        ids = list(waiting_first.values_list("pk", flat=True))
-        for asked in progress.track("Suggesting", asking.ask(method, ids), len(ids)):
-            store(asked, method, leading=method.name)
-            counts["suggested"] += 1
-            counts["unknown"] += not asked.answers[method.name]["known"]
+        current = Q(suggested_by=method.name, suggested_version=version)
+        waiting_first = scans.exclude(current).alias(done=Q(label__isnull=False))
+        ids = list(waiting_first.order_by("done", "pk").values_list("pk", flat=True))
+        with batches.shared(progress, ids, kind, dataset_id=dataset.pk, name=name) as own:
+            for asked in own.track("Suggesting", asking.ask(method, own)):
+                store(asked, method, leading=method.name)
+                counts["suggested"] += 1
+                counts["unknown"] += not asked.answers[method.name]["known"]
+        had_help = bool(own.of_others)
+        for some in batched(own.of_others, 5000):
+            theirs = Scan.objects.filter(current, pk__in=some)
+            answered, named = theirs.aggregate(Count("pk"), Count("suggested")).values()
+            counts["suggested"] += answered
+            counts["unknown"] += answered - named
     counts["failed"] = list(asking.failed.values())
-    counts["unchanged"] = max(0, dataset.scans.count() - counts["suggested"] - len(asking.failed))
+    counts["unchanged"] = max(0, scans.count() - counts["suggested"] - len(asking.failed))
     return counts
+
+
+def take_batches(
+    progress: Progress, ids: Iterable[int], dataset_id: int, name: str | None
+) -> dict[str, int]:
+    method = methods.load(name, Dataset.objects.get(pk=dataset_id))
+    for asked in Asking(progress).ask(method, ids):
+        store(asked, method, leading=method.name)
+    return {}
 
 
 def store(asked: Asked, method: Method, leading: str) -> None:
@@ -121,8 +149,8 @@ def _divide(scan: Scan, documents: list[Answer]) -> bool:
     return len(quads) > 1 and sheets.divide(scan, quads)
 
 
-def _questions(ids: list[int], method: Method) -> Iterator[tuple[Scan, Question]]:
-    for group in batched(ids, 100):
+def _questions(ids: Iterable[int], method: Method) -> Iterator[tuple[Scan, Question]]:
+    for group in batched(ids, batches.SIZE):
         scans = (
             Scan.objects.filter(pk__in=group)
             .select_related("source", "document", "zone")

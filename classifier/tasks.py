@@ -12,12 +12,23 @@ from labeler.datasets import start_job
 from labeler.models import Dataset, Scan
 from prado.catalog import references_for
 
+AHEAD = 2000
+
 
 def suggest_job(progress: Progress, dataset_id: int) -> dict[str, Any]:
     counts = suggest(progress, Dataset.objects.get(pk=dataset_id))
     progress.log(
         "{suggested:,} scans got new suggestions; {unchanged:,} were current.".format(**counts)
     )
+    return {**counts, "failed": len(counts["failed"])}
+
+
+def suggest_new(progress: Progress, dataset_id: int, after: int) -> dict[str, Any]:
+    """The first scans of an import, which would otherwise wait for longer jobs."""
+    dataset = Dataset.objects.get(pk=dataset_id)
+    first = list(dataset.scans.filter(pk__gt=after).order_by("pk").values_list("pk")[:AHEAD])
+    scans = dataset.scans.filter(pk__gt=after, pk__lte=max(first, default=[0])[0])
+    counts = suggest(progress, dataset, only=scans)
     return {**counts, "failed": len(counts["failed"])}
 
 

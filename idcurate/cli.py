@@ -7,11 +7,13 @@ import sys
 from importlib import metadata
 
 from idcurate import home
+from idcurate.core.errors import OutageError, StoppedError, UsageError
 
 HELP = """\
 usage: idcurate COMMAND [--json] [--help]
 
   start              Run the web server and the workers (--demo: on made-up documents)
+  worker             Run workers alone, on any host
   create_token       Make an API token, and its user if new
 
   import_catalog     Add reference pictures, saved PRADO pages or a catalog archive
@@ -40,6 +42,7 @@ usage: idcurate COMMAND [--json] [--help]
   backup             Write the database and the stored files to one file, while people work
   restore            Fill an empty data folder from a backup
   verify             Find stored files that are missing, changed or orphaned
+  move               Take the data folder's contents to PostgreSQL or a bucket, and verify them
 
 Django's own commands, such as changepassword, work too. Data is kept in IDCURATE_HOME:
 """
@@ -60,17 +63,26 @@ def main() -> None:
     )  # so that unfinished files are removed
     if command == "start" and "--demo" in options:
         os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
+        for name in [*home.SERVERS, "IDCURATE_LEDGER", "IDCURATE_WEBHOOK_URL"]:
+            os.environ.pop(name, None)
     if home.unfinished_restore().exists() and command != "restore":
         print(f"Restoring into {home.location()} was cut short. Run it again.", file=sys.stderr)
         sys.exit(3)
 
     from django.core.exceptions import ImproperlyConfigured
+    from django.db import DatabaseError
 
     try:
-        home.set_up()
-    except ImproperlyConfigured as error:
+        home.set_up(moving=command == "move")
+    except (ImproperlyConfigured, UsageError) as error:
         print(error, file=sys.stderr)
         sys.exit(2)
+    except (StoppedError, OutageError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(3)
+    except DatabaseError as error:
+        print(f"Cannot use the database: {error}", file=sys.stderr)
+        sys.exit(3)
     except OSError as error:
         print(f"Cannot use the data folder {home.location()}: {error}", file=sys.stderr)
         sys.exit(3)

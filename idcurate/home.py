@@ -1,10 +1,26 @@
-"""The data folder, which holds the database, the stored files and the secret key."""
+"""The data folder. It holds the database, the stored files and the secret key, or those of them
+that the settings do not put on a server.
+"""
 
+import fcntl
 import os
 import secrets
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_data_path
+
+from idcurate.core.errors import StoppedError
+
+DATABASE, FILES, SECRET, LEDGER = "idcurate.sqlite3", "files", "secret_key", "erasures.jsonl"
+# Each of these settings takes the place of these parts of the folder, of which the first is sure.
+REPLACED = {
+    "DATABASE_URL": [DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"],
+    "IDCURATE_STORE": [SECRET, FILES, LEDGER],
+}
+SERVERS = [*REPLACED, "REDIS_URL"]
+
+_in_use: IO[str] | None = None
 
 
 def location() -> Path:
@@ -18,15 +34,16 @@ def unfinished_restore() -> Path:
     return location() / "restoring"
 
 
-def secret_key() -> str:
-    path = location() / "secret_key"
-    return path.read_text() if path.exists() else ""
+def left_to_move() -> list[str]:
+    """The settings that name a server for what is still in the folder."""
+    return [name for name in servers_named() if (location() / REPLACED[name][0]).exists()]
 
 
-def set_up() -> None:
-    """Start Django on the data folder, creating or upgrading the folder first."""
+def set_up(*, moving: bool = False) -> None:
+    """Start Django on the data folder, creating or upgrading the installation first."""
     import django
-    from filelock import FileLock
+    from django.conf import settings
+    from django.db import connection
 
     os.umask(0o077)  # whatever this process writes may show a passport
     os.environ["DJANGO_SETTINGS_MODULE"] = "idcurate.settings"
@@ -34,19 +51,59 @@ def set_up() -> None:
     if location().stat().st_uid == os.getuid():  # it may have been made by hand, open to all
         location().chmod(0o700)
     os.environ["SQLITE_TMPDIR"] = str(location() / "tmp")  # compacting copies every row
-    with FileLock(location() / "setup.lock"):
-        if not secret_key():
-            (location() / "secret_key").write_text(secrets.token_urlsafe(50))
+    _mark_in_use(alone=moving)
+    _require_the_usual_servers(moving)
+
+    from idcurate.core import locks
+
+    with locks.exclusively("setup"):
+        # A move brings its own key, and leaves no other on the servers if it is refused.
+        key = location() / SECRET if moving and (location() / SECRET).exists() else None
+        kept = key or settings.STORE / SECRET
+        stored = kept.read_bytes().decode() if kept.exists() else ""
+        settings.SECRET_KEY = stored or secrets.token_urlsafe(50)
         django.setup()
-        migrate()
 
+        from idcurate.core import installation
 
-def migrate() -> None:
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-        call_command("migrate", verbosity=0)
+        installation.migrate()
+        if not moving:
+            if not unfinished_restore().exists():  # which may have changed only one of the two
+                installation.require_own_key()
+            if not stored:
+                kept.write_bytes(settings.SECRET_KEY.encode())
+            installation.note_key()
+            note_servers()
     connection.close()
+
+
+def note_servers() -> None:
+    for name in servers_named():
+        (location() / f"needs-{name}").touch()
+
+
+def servers_named() -> list[str]:
+    return [name for name in REPLACED if os.environ.get(name)]
+
+
+def _require_the_usual_servers(moving: bool) -> None:
+    """A forgotten or a stray variable would open an installation that looks empty."""
+    for name in REPLACED.keys() - servers_named():
+        if (location() / f"needs-{name}").exists():
+            raise StoppedError(f"The data of {location()} is on a server. Set {name}.")
+    if (names := left_to_move()) and not moving:
+        raise StoppedError(
+            f"{names[0]} is set, but {location()} has data of its own. Unset it, "
+            "or run `idcurate move` to take the data there, or set another IDCURATE_HOME."
+        )
+
+
+def _mark_in_use(alone: bool) -> None:
+    """For as long as this process lives."""
+    global _in_use
+    _in_use = _in_use or (location() / "tmp" / "in-use").open("w")
+    try:
+        fcntl.flock(_in_use, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+    except BlockingIOError:
+        busy = "is in use. Stop idcurate first." if alone else "is being moved."
+        raise StoppedError(f"{location()} {busy}") from None

@@ -3,12 +3,15 @@
 import os
 from datetime import timedelta
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
+import dj_database_url
 import django_stubs_ext
 from django.core.exceptions import ImproperlyConfigured
 
 from idcurate import home
+from idcurate.core.places import InBucket, place
 
 django_stubs_ext.monkeypatch()
 
@@ -17,12 +20,19 @@ PACKAGE = Path(__file__).parent
 ASSETS = PACKAGE if (PACKAGE / "templates").is_dir() else PACKAGE.parent
 HOME = home.location()
 SCRATCH = HOME / "tmp"
-LEDGER = Path(os.environ.get("IDCURATE_LEDGER") or HOME / "erasures.jsonl").expanduser().absolute()
+FETCHED = HOME / "fetched"
+# Holds what all hosts need: the stored files, the secret key and the ledger.
+STORE = place(os.environ.get("IDCURATE_STORE") or str(HOME))
+if STORE != HOME and not isinstance(STORE, InBucket):
+    raise ImproperlyConfigured("IDCURATE_STORE is an address such as s3://bucket/prefix")
+LEDGER = place(os.environ.get("IDCURATE_LEDGER") or str(STORE / home.LEDGER))
+if isinstance(LEDGER, Path):
+    LEDGER = LEDGER.expanduser().absolute()
 PRADO_URL = os.environ.get("IDCURATE_PRADO_URL", "https://www.consilium.europa.eu/prado/")
 CNN_WEIGHTS = os.environ.get("IDCURATE_CNN_WEIGHTS", "")
 PAPER_WEIGHTS = os.environ.get("IDCURATE_PAPER_WEIGHTS", "")
 
-SECRET_KEY = home.secret_key()
+SECRET_KEY = ""  # `home.set_up` reads it from the store
 ALLOWED_HOSTS = [
     "localhost",
     "127.0.0.1",
@@ -49,6 +59,9 @@ OIDC_ADMITS_ALL = os.environ.get("IDCURATE_OIDC_ADMITS") == "all"
 if OIDC_ISSUER and not OIDC_CLIENT_ID:
     raise ImproperlyConfigured("IDCURATE_OIDC_ISSUER needs IDCURATE_OIDC_CLIENT_ID")
 
+WEBHOOK_URL = os.environ.get("IDCURATE_WEBHOOK_URL", "")
+WEBHOOK_SECRET = os.environ.get("IDCURATE_WEBHOOK_SECRET", "")
+
 INSTALLED_APPS = [
     "classifier",
     "labeler",
@@ -67,6 +80,8 @@ INSTALLED_APPS = [
     "rest_framework",
 ]
 MIDDLEWARE = [
+    "idcurate.core.operating.health.probes",
+    "idcurate.core.operating.metrics.measured",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "idcurate.core.middleware.protective_headers",
@@ -98,10 +113,10 @@ TEMPLATES = [
 TIME_ZONE = "UTC"
 USE_I18N = False
 
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": {
-        "ENGINE": "idcurate.core.sqlite",
-        "NAME": HOME / "idcurate.sqlite3",
+        "ENGINE": "idcurate.core.database.sqlite",
+        "NAME": HOME / home.DATABASE,
         "CONN_MAX_AGE": 120,  # a new connection reads the planner's latest statistics
         # Without these, a second writer fails at once instead of waiting its turn.
         "OPTIONS": {
@@ -111,16 +126,37 @@ DATABASES = {
         },
     }
 }
+if _database := os.environ.get("DATABASE_URL"):
+    try:
+        if urlsplit(_database).scheme not in ("postgres", "postgresql"):
+            raise ValueError
+        _server: Any = dj_database_url.parse(_database, conn_max_age=120, conn_health_checks=True)
+    except ValueError:
+        raise ImproperlyConfigured(
+            "DATABASE_URL is an address such as postgresql://user:password@host/idcurate, "
+            "with signs such as / and # in the password percent-encoded"
+        ) from None
+    # Both ends notice within a minute that the other has vanished, which frees its locks.
+    _patience = {"keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
+    _session = [f"-c tcp_{name}={value}" for name, value in _patience.items()]
+    _options = {**_patience, "connect_timeout": 5, "options": " ".join([*_session, "-c jit=off"])}
+    _server["OPTIONS"] = _options | _server.get("OPTIONS", {})
+    DATABASES["default"] = {**_server, "ENGINE": "idcurate.core.database.postgresql"}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Stored files have no MEDIA_URL: views that check access are the only way to them.
-STORAGES = {
+STORAGES: dict[str, Any] = {
     "default": {
-        "BACKEND": "idcurate.core.files.AtomicStorage",
-        "OPTIONS": {"location": HOME / "files", "allow_overwrite": True},
+        "BACKEND": "idcurate.core.storage.folder.FolderStorage",
+        "OPTIONS": {"location": HOME / home.FILES, "allow_overwrite": True},
     },
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+if isinstance(STORE, InBucket):
+    STORAGES["default"] = {
+        "BACKEND": "idcurate.core.storage.bucket.BucketStorage",
+        "OPTIONS": {"bucket_name": STORE.bucket, "location": (STORE / home.FILES).key},
+    }
 FILE_UPLOAD_TEMP_DIR = SCRATCH
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
@@ -168,29 +204,41 @@ SPECTACULAR_SETTINGS = {
 }
 
 DAY = 24 * 60 * 60
-Q_CLUSTER = {
+Q_CLUSTER: dict[str, Any] = {
     "name": "idcurate",
     "orm": "default",
-    # Each job spreads itself over the cores; these let an import pass a training run.
-    "workers": 3,
-    "daemonize_workers": False,
-    "queue_limit": 1,
     "poll": 0.1,
     # The Job row decides what runs again, so the broker's own clocks are set out of the way.
     "timeout": 7 * DAY,
     "retry": 28 * DAY,
-    "ack_failures": True,
-    "save_limit": -1,
-    "scheduler": False,
-    # A fresh worker for each job hands the memory of index and model back.
-    "recycle": 1,
-    "log_level": "WARNING",
 }
+if _broker := os.environ.get("REDIS_URL"):
+    if urlsplit(_broker).scheme not in ("redis", "rediss", "unix"):
+        raise ImproperlyConfigured("REDIS_URL is an address such as redis://:password@host/0")
+    # Where the address gives the same option, the earlier one counts.
+    _waits = f"{'&' if '?' in _broker else '?'}socket_timeout=3&socket_connect_timeout=3"
+    Q_CLUSTER |= {"orm": None, "redis": _broker + _waits}
 
+if (_log := os.environ.get("IDCURATE_LOG") or "text") not in ("text", "json"):
+    raise ImproperlyConfigured("IDCURATE_LOG is text or json")
+_as_json = {
+    "()": "pythonjsonlogger.json.JsonFormatter",
+    "format": "%(levelname)s %(name)s %(process)d %(message)s",
+    "rename_fields": {"levelname": "level", "name": "logger"},
+    "timestamp": True,
+}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
+    "formatters": {"chosen": _as_json if _log == "json" else {}},
+    "filters": {"private": {"()": "idcurate.core.operating.logs.WithoutRequest"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "chosen", "filters": ["private"]}
+    },
     "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}},
+    "loggers": {
+        "django": {"level": "ERROR"},
+        "gunicorn.error": {"level": "WARNING", "handlers": [], "propagate": True},
+        "idcurate": {"level": "INFO" if _log == "json" else "WARNING"},
+    },
 }

@@ -19,8 +19,10 @@ api: list[URLPattern | URLResolver] = [
 ]
 
 handler404 = "idcurate.core.web.not_found"
+handler500 = "idcurate.core.web.failed"
 
 urlpatterns = [
+    *core.pages,
     *prado.pages,
     *labeler.pages,
     *classifier.pages,

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Mapping
 
 from django.db.models import Exists, OuterRef
 
+from idcurate.core.database import expendable
 from idcurate.core.parallel import batched
 from idcurate.core.prepared import insert
-from idcurate.core.sqlite import expendable
 from labeler.labels import Decision
 from labeler.models import Dataset, Label, Scan, State
 from labeler.resolution import newest_row, uncancelled

@@ -15,7 +15,7 @@ from rest_framework import serializers
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
 from labeler.models import Document, Label, Pile, Scan, SourceName, State, Text
-from labeler.models.scans import NOTED, UNFRAMED
+from labeler.models.scans import NOTED, SET_ASIDE, UNFRAMED
 from prado.models import Design
 from prado.models.designs import design_key
 
@@ -26,6 +26,7 @@ FLAGS = {
     "test": Q(for_testing=True),
     "odd": Q(is_odd=True),
     "noted": NOTED,
+    "set_aside": SET_ASIDE,
     "text": Q(pk__in=Text.objects.filter(checked=False).values("scan")),
     "unplaced": Q(placement__isnull=False, placement__reference=None),
     "gold": Q(is_gold=True),
@@ -69,6 +70,8 @@ def filtered(scans: QuerySet[Scan], filters: Mapping[str, Any]) -> QuerySet[Scan
 def condition_of(filters: Mapping[str, Any]) -> Q:
     """Excluded scans are left out unless `state` asks for them."""
     filters = {"state": INCLUDED, **filters}
+    if filters.get("flag") == "set_aside":
+        filters["state"] = State.EXCLUDED
     return Q(*(make(filters[name]) for name, make in CONDITIONS.items() if name in filters))
 
 

@@ -8,10 +8,10 @@ from django.db import connection
 from django.db.models import Case, QuerySet, TextField, Value, When
 from django.db.models.functions import Cast, Coalesce, NullIf
 
+from idcurate.core.database import expendable
 from idcurate.core.memory import rarely_collecting
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import expendable
 from labeler.groups import kin
 from labeler.models import Dataset, Scan, Snapshot, SnapshotItem, State
 from labeler.splits import Member, assign_splits

@@ -9,10 +9,12 @@ from functools import partial
 from typing import Any, TypedDict
 
 from django.db import transaction
+from django.db.models import Max
 
-from idcurate.core import files, gates, uploads
+from idcurate.core import files, gates, jobs, queues, uploads
 from idcurate.core.errors import BadFileError, Failure
 from idcurate.core.inputs import Batch, InputFile
+from idcurate.core.models import Job
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler import imported_labels
@@ -56,6 +58,7 @@ def import_scans(
     imported: list[Imported] = []
     tables = [labels] if labels else []
     gates.enter(dataset.pk)
+    last_scan = Scan.objects.aggregate(pk=Max("pk", default=0))["pk"]
     rewritten = set(dataset.sources.exclude(AS_IMPORTED).values_list("sha256", flat=True))
     stored = batch.map(partial(_store, dataset.folder, is_upload, rewritten))
     try:
@@ -72,6 +75,9 @@ def import_scans(
             importer.from_table(table, posixpath.dirname(locate(table.name)))
         counts["labelled"] = importer.labelled
     finally:  # scans that went in before a cancel need suggestions too
+        if counts["added"] and jobs.in_queue(queues.MAIN).filter(state=Job.State.RUNNING).exists():
+            title = f"Suggest for new scans: {dataset}"
+            jobs.start("suggest_new", title, dataset_id=dataset.pk, after=last_scan)
         if imported or tables:
             start_job("suggest", dataset)
     return counts

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import QuerySet
 
+from idcurate.core.database import writing
 from idcurate.core.errors import ConflictError
 from idcurate.core.prepared import insert, prepared
 from idcurate.core.text import same_key
@@ -73,7 +74,7 @@ def record(seat: Seat, votes: Mapping[int, Vote], step: str = "") -> dict[int, s
         ours = {scan.pk: scan for scan in scans if scan.dataset_id == seat.dataset.pk}
         past = histories(ours.values())
         rows, refused = _rows(seat, list(ours.values()), votes, past, step)
-        with transaction.atomic():
+        with writing(beside_others=True):
             if set(_lock(list(votes))) == seen:
                 insert(rows)
                 for row in rows:
@@ -121,7 +122,8 @@ def follow_merge(origins: list[int], design_id: int) -> None:
 
 @prepared
 def _lock(scan_ids: list[int]) -> QuerySet[Scan, tuple[Any, ...]]:
-    return Scan.objects.select_for_update().filter(pk__in=scan_ids).values_list(*DECIDING)
+    scans = Scan.objects.select_for_update().filter(pk__in=scan_ids)
+    return scans.order_by("pk").values_list(*DECIDING)  # in one order, or two could deadlock
 
 
 def _rows(

@@ -10,8 +10,8 @@ from typing import Any
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, When
 from django.utils import timezone
 
+from idcurate.core.database import expendable
 from idcurate.core.prepared import Update, prepared, prepared_update
-from idcurate.core.sqlite import expendable
 from labeler.access import Seat
 from labeler.filters import condition_of
 from labeler.models import Pile, Scan, State
@@ -175,7 +175,7 @@ def _lease(
     # Some to spare, so that losing the first to someone who asked at once needs no new search.
     most = 2 ** (2 * count).bit_length()
     while found := _free(timezone.now(), after, design, pool=pool, most=most):
-        with expendable():
+        with expendable(beside_others=True):
             still_free = set(_lock_free(timezone.now(), [pk for pk, _ in found]))
             won = [pk for pk, version in found if (pk, version) in still_free][:count]
             hold(pool.seat, won)
@@ -207,7 +207,7 @@ def _first_design(now: datetime, start: int, *, pool: _Pool) -> QuerySet[Scan, t
 @prepared
 def _lock_free(now: datetime, scan_ids: list[int]) -> QuerySet[Scan, tuple[int, int]]:
     scans = Scan.objects.select_for_update().filter(_not_held(now), pk__in=scan_ids)
-    return scans.values_list("pk", "version")
+    return scans.order_by("pk").values_list("pk", "version")
 
 
 @prepared_update

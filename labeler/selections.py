@@ -18,10 +18,18 @@ def exclude(scans: QuerySet[Scan]) -> int:
     return sum(group.update(state=State.EXCLUDED) for group in _groups(scans))
 
 
+def set_aside(scan_id: int, reason: str) -> None:
+    """Restoring it gives it another chance."""
+    scan = Scan.objects.filter(pk=scan_id)
+    scan.update(set_aside=reason)
+    exclude(scan)
+
+
 def restore(scans: QuerySet[Scan]) -> int:
     restored = 0
     for group in _groups(scans.filter(state=State.EXCLUDED)):
         with transaction.atomic():
+            group.update(set_aside="")
             undecided = list(
                 group.filter(label=None, opinions_wanted__gt=1).values_list("pk", flat=True)
             )

@@ -8,7 +8,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet, RestrictedError
 
-from idcurate.core import files, hooks
+from idcurate.core import hooks, locks
 from idcurate.core.errors import ConflictError, UsageError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
@@ -44,7 +44,7 @@ def take(
     check(dataset, name, seed, shares)
     for hook in hooks.before_snapshot:
         hook(progress, dataset.pk)
-    with files.exclusively(f"snapshots-{dataset.pk}"):
+    with locks.exclusively(f"snapshots-{dataset.pk}"):
         check(dataset, name, seed, shares)  # another may have taken the name meanwhile
         latest = taken(dataset).order_by("pk").last()
         dataset.snapshots.filter(complete=False).delete()

@@ -5,8 +5,8 @@ from typing import TypedDict
 
 from django.db.models import QuerySet
 
+from idcurate.core.database import writing
 from idcurate.core.geometry import Quad
-from idcurate.core.sqlite import expendable
 from labeler.models import Scan, Suggestion
 
 TOP = 5
@@ -36,7 +36,7 @@ class Answer(TypedDict):
     quad: Quad | None
 
 
-@expendable()
+@writing(durable=False, beside_others=True)
 def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) -> None:
     """Store each method's (version, answer), and lead with one of them."""
     version, answer = answers[leading]

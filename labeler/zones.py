@@ -11,10 +11,9 @@ from django.conf import settings
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
-from idcurate.core import jobs
+from idcurate.core import database, jobs
 from idcurate.core.models import User
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import upkeep
 from labeler.models import Dataset, Zone
 
 # A zone tells passports, cards and visas apart. PRADO's other categories come in any of the three.
@@ -71,7 +70,7 @@ def follow_choice(dataset: Dataset, user: User) -> None:
 
 
 def compact_job(progress: Progress) -> dict[str, int]:
-    upkeep.scrub(progress)
+    database.upkeep().scrub(progress)
     return {}
 
 

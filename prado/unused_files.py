@@ -1,14 +1,12 @@
 """Discard the catalog's files that no picture has any more, such as replaced thumbnails."""
 
-import fcntl
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 
-from idcurate.core import files
+from idcurate.core import files, locks
 from prado.models import DetailPicture, Reference
 from prado.picture_files import FOLDER
 
@@ -18,11 +16,11 @@ _PICTURE = re.compile(r"[0-9a-f]{64}")
 @contextmanager
 def tidied_afterwards() -> Iterator[None]:
     """Around an import. Its files come before their rows, so only the last one to end tidies."""
-    with (settings.SCRATCH / "catalog-files.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_SH)
+    with locks.holder() as held:
+        held.take("catalog-files", shared=True)
         yield
-        with suppress(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        held.drop("catalog-files")
+        if held.take("catalog-files", wait=False):
             _discard_unused()
 
 

@@ -1,12 +1,11 @@
-from datetime import timedelta
-
+import django.conf
 import hypothesis
 import pytest
 from rest_framework.test import APIClient
 
 from benchmarks.product import Product
 from classifier.demo_files import write_catalog
-from idcurate.core import jobs
+from idcurate.core import parallel
 from idcurate.core.models import Role, User
 from labeler.models import Dataset
 from tests.support import DESIGNS, command
@@ -19,6 +18,12 @@ def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail if a test was left out")
 
 
+def pytest_collection_modifyitems(config, items):
+    other = "sqlite" if django.conf.settings.POSTGRESQL else "postgresql"
+    config.hook.pytest_deselected(items=[each for each in items if each.get_closest_marker(other)])
+    items[:] = [each for each in items if not each.get_closest_marker(other)]
+
+
 def pytest_sessionfinish(session):
     skipped = session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped")
     if skipped and session.config.getoption("--forbid-skips"):
@@ -26,11 +31,23 @@ def pytest_sessionfinish(session):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
 
+@pytest.fixture(autouse=True)
+def in_the_foreground(monkeypatch):
+    """A worker ends with its job, so nothing in the product sets this back."""
+    monkeypatch.setattr(parallel, "_in_background", False)
+
+
 @pytest.fixture
-def store(db, settings, tmp_path_factory, monkeypatch):
+def without_forks(monkeypatch):
+    def in_this_process(work, items, size_of):
+        yield from map(work, items)
+
+    monkeypatch.setattr(parallel, "_pooled", in_this_process)
+
+
+@pytest.fixture
+def store(db, settings, tmp_path_factory):
     """A database and an empty folder of stored files."""
-    # A job's heartbeat has a connection of its own, which would wait for the test's transaction.
-    monkeypatch.setattr(jobs, "HEARTBEAT", timedelta(hours=1))
     folder = tmp_path_factory.mktemp("files")
     default = settings.STORAGES["default"]
     own = {**default, "OPTIONS": {**default["OPTIONS"], "location": folder}}

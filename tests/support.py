@@ -7,7 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from django.conf import settings
 from django.core.management import CommandError, call_command
+from django.db import connection
 from PIL import Image
 
 from classifier.vision import specimens
@@ -93,8 +95,21 @@ def upload(client, files):
     return upload_id
 
 
-def wait_until(condition, every=0.1):
-    for _ in range(round(60 / every)):
+def database_bytes():
+    """SQLite's files, free pages and all. Of PostgreSQL, what its tables hold."""
+    if connection.vendor == "sqlite":
+        files = settings.HOME.glob(f"{Path(connection.settings_dict['NAME']).name}*")
+        return b"".join(path.read_bytes() for path in files)
+    parts = []
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            with cursor.copy(f"COPY {table} TO STDOUT (FORMAT binary)") as copy:
+                parts += map(bytes, copy)
+    return b"".join(parts)
+
+
+def wait_until(condition, every=0.1, seconds=60):
+    for _ in range(round(seconds / every)):
         if condition():
             return
         time.sleep(every)

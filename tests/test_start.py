@@ -9,16 +9,8 @@ from urllib.request import Request, urlopen
 import pytest
 
 from benchmarks.product import Product
+from benchmarks.servers import descendants
 from tests.support import wait_until
-
-
-def descendants(pid):
-    table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid="], text=True).splitlines()
-    pairs = [tuple(map(int, line.split())) for line in table]
-    found = {pid}
-    while more := {child for child, parent in pairs if parent in found} - found:
-        found |= more
-    return found
 
 
 def alive(pids):

@@ -11,10 +11,10 @@ from classifier.findings.kinds import KINDS
 from classifier.findings.kinds.base import Found, Inspection
 from classifier.models.findings import Audit, Finding, Mention, Profile
 from classifier.suggesting import suggest
-from idcurate.core import files
+from idcurate.core import locks
+from idcurate.core.database import analyze_grown_tables
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite.planner import analyze_grown_tables
 from labeler.models import Dataset, Scan
 from prado.catalog import references_for
 
@@ -27,7 +27,7 @@ def audit_job(progress: Progress, dataset_id: int) -> dict[str, int]:
 
 def audit(progress: Progress, dataset: Dataset) -> None:
     inspection = Inspection(progress, dataset)
-    with files.exclusively(f"audit-{dataset.pk}"):
+    with locks.exclusively(f"audit-{dataset.pk}"):
         suggest(progress, dataset)
         analyze_grown_tables()  # a command has no server that would
         if not references_for(dataset.pk).exists():

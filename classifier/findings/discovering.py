@@ -14,12 +14,12 @@ from classifier.suggesting import suggest
 from classifier.vision.curation import grouping
 from classifier.vision.curation.composite import Composite, compose
 from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH, Vectors, unit
-from idcurate.core import files
+from idcurate.core import files, locks
+from idcurate.core.database import analyze_grown_tables
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import encode_jpeg
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite.planner import analyze_grown_tables
 from labeler import groups
 from labeler.models import Dataset, Scan
 from prado.catalog import references_for
@@ -34,7 +34,7 @@ def discover(progress: Progress, dataset: Dataset, k: int | None = None) -> list
     """The largest first. They replace the groups that nobody has named. With `k`, by k-means."""
     if k is not None and not 1 <= k <= MOST_K:
         raise UsageError(f"k must be from 1 to {MOST_K:,}.")
-    with files.exclusively(f"discover-{dataset.pk}"):
+    with locks.exclusively(f"discover-{dataset.pk}"):
         if references_for(dataset.pk).exists():  # else all are unknown, without asking
             suggest(progress, dataset)
         analyze_grown_tables()

@@ -18,7 +18,7 @@ from classifier.models.findings import Finding, Mention, Profile
 from classifier.vision.curation import pairing, sameness
 from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH
 from classifier.vision.curation.shots import Shot
-from idcurate.core import files
+from idcurate.core import locks
 from idcurate.core.errors import BadFileError
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
@@ -38,7 +38,7 @@ def link_job(progress: Progress, dataset_id: int) -> dict[str, int]:
 def link(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> int:
     """Compare those of these scans that are new with all that have been measured."""
     profiles.update(progress, dataset, scans)
-    with files.exclusively(f"links-{dataset.pk}"):
+    with locks.exclusively(f"links-{dataset.pk}"):
         new = set(scans.filter(UNSEARCHED).values_list("pk", flat=True))
         if not new:
             return 0
@@ -53,7 +53,7 @@ class _Search:
     """Works with rows, which are scans in the order of their ids."""
 
     def __init__(self, dataset: Dataset, new: set[int]) -> None:
-        columns = ("source__file", "page", "box", Cast("profile__quad", TextField()))
+        columns = ("source__file", "page", "box", "set_aside", Cast("profile__quad", TextField()))
         measured = dataset.scans.filter(READABLE).order_by("pk")
         rows = measured.values_list("pk", LIKELIEST_DESIGN, "profile__prints", *columns)
         self._ids, self._places, designs, prints = list[int](), [], [], bytearray()
@@ -134,10 +134,9 @@ class _Search:
             return None
 
     def _decode(self, row: int) -> Shot:
-        file, page, box, quad = self._places[row]
-        return Shot(
-            ScanFile(file, page, box and tuple(box), "").picture(), json.loads(quad or "null")
-        )
+        file, page, box, set_aside, quad = self._places[row]
+        stored = ScanFile(file, page, box and tuple(box), "", self._ids[row], set_aside)
+        return Shot(stored.picture(), json.loads(quad or "null"))
 
 
 def _save(links: list[Link], searched: dict[int, list[int]]) -> None:

@@ -15,10 +15,10 @@ from classifier.vision.corners.finding import find_corners
 from classifier.vision.curation.fingerprints import document_print, photo_print
 from classifier.vision.curation.flaws import measure
 from classifier.vision.curation.shots import Shot
+from idcurate.core.database import expendable
 from idcurate.core.errors import BadFileError
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import expendable
 from labeler.models import Dataset, Scan
 from prado.catalog import references_for
 

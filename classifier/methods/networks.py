@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -121,15 +122,36 @@ def run_training(
 ) -> list[Epoch]:
     """A checkpoint is resumed only if what is `learned` from is the same as it was then."""
     name = version_of(CHECKPOINT_FORMAT, task, model.classes, model.preprocessing, seed, learned)
+    stored, checkpoint = f"{model.folder}/checkpoints/{name}.npz", scratch / f"{name}.npz"
+    with suppress(FileNotFoundError):
+        checkpoint.write_bytes(files.read(stored))
     arguments = {
         "folder": scratch,
-        "checkpoint": files.local_path(f"{model.folder}/checkpoints/{name}.npz"),
+        "checkpoint": checkpoint,
         "class_count": len(model.classes),
         "seed": seed,
         "epochs": model.max_epochs,
     }
-    step = "Starting the training process"
-    return list(cnn.run_task(progress, step, f"classifier.vision.cnn.{task}", arguments))
+    step, keeping = "Starting the training process", _KeepingEpochs(progress, checkpoint, stored)
+    return list(cnn.run_task(keeping, step, f"classifier.vision.cnn.{task}", arguments))
+
+
+class _KeepingEpochs(Progress):
+    """Stores each epoch's checkpoint, from which any host can go on."""
+
+    def __init__(self, progress: Progress, checkpoint: Path, name: str) -> None:
+        self._progress, self._checkpoint, self._name = progress, checkpoint, name
+
+    def update(self, step: str, done: int, total: int | None) -> None:
+        self._progress.update(step, done, total)
+
+    def log(self, line: str) -> None:
+        self._progress.log(line)
+
+    def plot(self, epochs: list[Epoch]) -> None:
+        if self._checkpoint.exists():
+            files.store(self._name, self._checkpoint)
+        self._progress.plot(epochs)
 
 
 def keep(model: ModelVersion, scratch: Path, *names: str) -> None:

@@ -1,11 +1,13 @@
 """Read the machine-readable zones of loose pictures, and of a dataset's scans."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.db import transaction
 
 from classifier.vision.mrz import reading
+from idcurate.core import batches
 from idcurate.core.errors import BadFileError
 from idcurate.core.inputs import Batch, InputFile
 from idcurate.core.parallel import batched, parallel_map
@@ -60,11 +62,31 @@ def read_job(progress: Progress, dataset_id: int) -> dict[str, int]:
 def read_dataset(progress: Progress, dataset: Dataset) -> dict[str, int]:
     """Those scans that this reader has not seen yet."""
     unread = dataset.scans.exclude(zone__basis=reading.VERSION).order_by("pk")
-    ids = list(unread.values_list("pk", flat=True))
+    ids, counts = list(unread.values_list("pk", flat=True)), Counter[str]()
+    with batches.shared(progress, ids, "read_mrz_batches", dataset_id=dataset.pk) as own:
+        counts += _read_all(dataset, own.track("Reading zones", _outcomes(own)))
+    for some in batched(own.of_others, 500):
+        theirs = Zone.objects.filter(scan__in=some, basis=reading.VERSION)
+        counts.update(read=theirs.count(), valid=theirs.exclude(category="").count())
+    if own.of_others:
+        left = {*own.of_others}.intersection(unread.values_list("pk", flat=True))
+        counts += _read_all(dataset, progress.track("Reading zones", _outcomes(sorted(left))))
+    return {name: counts[name] for name in ("read", "valid", "unreadable", "to_suggest_again")}
+
+
+def take_batches(progress: Progress, ids: Iterable[int], dataset_id: int) -> Counter[str]:
+    return _read_all(Dataset.objects.get(pk=dataset_id), _outcomes(ids))
+
+
+def _outcomes(ids: Iterable[int]) -> Iterator[tuple[Scan, Zone | None]]:
     loaded = Scan.objects.select_related("source", "suggested")
-    scans = (scan for some in batched(ids, 200) for scan in list(loaded.filter(pk__in=some)))
-    counts = {"read": 0, "valid": 0, "unreadable": 0, "to_suggest_again": 0}
-    for some in batched(progress.track("Reading zones", parallel_map(_read, scans), len(ids)), 50):
+    groups = batched(ids, batches.SIZE)
+    return parallel_map(_read, (scan for some in groups for scan in loaded.filter(pk__in=some)))
+
+
+def _read_all(dataset: Dataset, outcomes: Iterable[tuple[Scan, Zone | None]]) -> Counter[str]:
+    counts = Counter[str]()
+    for some in batched(outcomes, 50):
         rows = {scan: row for scan, row in some if row}
         counts["read"] += len(rows)
         counts["valid"] += sum(bool(row.category) for row in rows.values())

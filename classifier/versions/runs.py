@@ -1,16 +1,16 @@
 """Start a training run, or take up one that was killed."""
 
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from django.db.models import Count, Max, Sum
-from filelock import Timeout
 
 from classifier.methods.base import version_of
 from classifier.models.versions import Run
 from classifier.versions.examples import find_corners
-from idcurate.core import files
+from idcurate.core import files, locks
 from idcurate.core.jobs import UNFINISHED, CancelledError
 from idcurate.core.models import Job
 from idcurate.core.progress import Progress
@@ -65,16 +65,11 @@ def running(
 @contextmanager
 def in_turn(progress: Progress, dataset: Dataset, method: str) -> Iterator[None]:
     """Two runs at once would both be judged against the same older version."""
-    lock = files.exclusively(f"train-{dataset.pk}-{method}")
-    while not lock.is_locked:
-        with suppress(Timeout):
-            lock.acquire(timeout=1)
-        if not lock.is_locked:
+    with locks.holder() as held:
+        while not held.take(f"train-{dataset.pk}-{method}", wait=False):
             progress.update("Waiting for another training run", 0, None)
-    try:
+            time.sleep(0.3)
         yield
-    finally:
-        lock.release()
 
 
 def _left_over(

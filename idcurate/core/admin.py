@@ -4,11 +4,11 @@ from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group
 from django.db.models import Model, QuerySet
-from django.http import HttpRequest, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
 from django_q import admin as queue_admin
 
-from idcurate.core import jobs
+from idcurate.core import hosts, jobs, queues
 from idcurate.core.models import Event, Job, User
 
 QUEUE_MODELS = ["Success", "Failure", "Schedule", "OrmQ"]
@@ -16,7 +16,8 @@ QUEUE_MODELS = ["Success", "Failure", "Schedule", "OrmQ"]
 admin.site.site_header = admin.site.site_title = "idcurate"
 admin.site.index_title = "Administration"
 # Roles replace groups, and jobs replace the queue's pages, whose schedules can call any function.
-admin.site.unregister([Group, *(getattr(queue_admin, name) for name in QUEUE_MODELS)])
+_unwanted = [Group, *(getattr(queue_admin, name) for name in QUEUE_MODELS)]
+admin.site.unregister([model for model in _unwanted if admin.site.is_registered(model)])
 
 
 class StaffAdmin(admin.ModelAdmin[Any]):
@@ -46,14 +47,34 @@ def watch(started: list[Job]) -> HttpResponseRedirect:
 
 @admin.register(Job)
 class JobAdmin(StaffAdmin):
-    list_display = ["title", "state", "progress", "started_by", "created", "finished"]
+    list_display = [
+        "title",
+        "state",
+        "progress",
+        "queue",
+        "host",
+        "started_by",
+        "created",
+        "finished",
+    ]
     list_filter = ["state", "kind"]
     fields = ["started_by", "created"]
-    actions = ["cancel"]
+    actions = ["cancel", "retry"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         assert isinstance(request.user, User)
         return jobs.visible_to(request.user).select_related("started_by").order_by("-pk")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        at_work = list(hosts.at_work().order_by("name"))
+        takers = {name: [h for h in at_work if name in h.queues] for name in queues.WORKERS}
+        return super().changelist_view(request, {"takers": takers})
+
+    def has_retry_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
+
+    def queue(self, job: Job) -> str:
+        return jobs.queue_of(job.kind)
 
     def progress(self, job: Job) -> str:
         if job.state != Job.State.RUNNING or not job.step:
@@ -63,6 +84,10 @@ class JobAdmin(StaffAdmin):
     @admin.action(description="Cancel")
     def cancel(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
         jobs.cancel(queryset)
+
+    @admin.action(description="Retry", permissions=["retry"])
+    def retry(self, request: HttpRequest, queryset: QuerySet[Job]) -> None:
+        self.message_user(request, f"Failed or cancelled jobs queued again: {jobs.retry(queryset)}")
 
 
 @admin.register(Event)

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from idcurate.core.database import expendable
 from idcurate.core.models import Event, Job, User
 from idcurate.core.prepared import prepared
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import expendable
 
 # A page asks for several pictures of one scan, and a grid asks again under the cursor.
 ONE_LOOK = timedelta(minutes=10)

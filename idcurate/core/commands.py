@@ -4,14 +4,15 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Mapping
-from concurrent.futures.process import BrokenProcessPool
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError, InterfaceError
 from tqdm import tqdm
 
-from idcurate.core import gates
-from idcurate.core.errors import BadFileError, StoppedError, UsageError
+from idcurate.core import files, gates
+from idcurate.core.errors import BadFileError, OutageError, StoppedError, UsageError
+from idcurate.core.outages import cause_of
 from idcurate.core.progress import Progress
 
 Line = Mapping[str, Any]
@@ -65,6 +66,7 @@ class ProductCommand(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         progress, some_failed = TerminalProgress(), False
         try:
+            files.discard_leftovers()
             with gates.working():
                 for line in self.lines(progress, options):
                     some_failed |= bool(line.get("failed") or line.get("error"))
@@ -73,8 +75,10 @@ class ProductCommand(BaseCommand):
             raise CommandError(error, returncode=BAD_USAGE) from error
         except BrokenPipeError:  # the reader, such as `head`, has seen enough
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except (StoppedError, OSError, BrokenProcessPool) as error:
+        except (StoppedError, OSError) as error:
             raise CommandError(error, returncode=STOPPED) from error
+        except (OutageError, DatabaseError, InterfaceError) as error:
+            raise CommandError(cause_of(error), returncode=STOPPED) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=INTERRUPTED) from None
         finally:

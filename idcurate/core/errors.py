@@ -19,6 +19,14 @@ class StoppedError(Exception):
     """The work cannot go on, for example because there is no model yet."""
 
 
+class OutageError(Exception):
+    """A server that idcurate stands on fails. The same work may succeed later."""
+
+
+class RefusedError(OutageError):
+    """The store is there, and says no."""
+
+
 class Failure(TypedDict):
     file: str
     reason: str

@@ -3,18 +3,21 @@
 import hashlib
 import os
 import posixpath
-import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from django.conf import settings
 from django.core.files import File
 from django.core.files.base import ContentFile
-from django.core.files.storage import FileSystemStorage, default_storage
-from filelock import FileLock
+from django.core.files.storage import default_storage
+
+from idcurate.core.storage.folder import FolderStorage, discard_of_the_dead
+
+# Or a bucket, which has the same methods.
+_store = cast(FolderStorage, default_storage)
 
 
 class Claim(NamedTuple):
@@ -23,24 +26,6 @@ class Claim(NamedTuple):
     name: str
     precious: bool = False
     sha256: str = ""
-
-
-class AtomicStorage(FileSystemStorage):
-    """A file appears whole or not at all, as it does in an object store."""
-
-    def _save(self, name: str, content: File[Any]) -> str:
-        path = Path(self.path(name))
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        descriptor, partial = tempfile.mkstemp(dir=path.parent, suffix=".partial")
-        try:
-            with os.fdopen(descriptor, "wb") as file:
-                file.writelines(content.chunks())
-                file.flush()
-                os.fsync(descriptor)
-            Path(partial).replace(path)
-        finally:
-            Path(partial).unlink(missing_ok=True)
-        return name
 
 
 def read(name: str) -> bytes:
@@ -93,34 +78,33 @@ def digest(file: Any) -> str:
 
 def under(folder: str) -> Iterator[str]:
     """The names of all files in it, at any depth. The empty name stands for the whole store."""
-    with suppress(FileNotFoundError):
-        folders, names = default_storage.listdir(folder)
-        yield from (posixpath.join(folder, name) for name in names)
-        for each in folders:
-            yield from under(posixpath.join(folder, each))
+    return _store.under(folder)
 
 
 def delete_folder(name: str) -> None:
-    if default_storage.exists(name):
-        folders, names = default_storage.listdir(name)
-        for folder in folders:
-            delete_folder(f"{name}/{folder}")
-        for file in names:
-            default_storage.delete(f"{name}/{file}")
-        default_storage.delete(name)
+    _store.delete_folder(name)
 
 
 def delete_with_caches(name: str) -> None:
     """What is computed from a file is kept beside it, under its name with a suffix."""
-    folder, _, own = name.rpartition("/")
-    for file in default_storage.listdir(folder)[1] if default_storage.exists(folder) else []:
-        if file == own or file.startswith(f"{own}."):
-            default_storage.delete(f"{folder}/{file}")
+    for file in list(under(posixpath.dirname(name))):
+        if file == name or file.startswith(f"{name}."):
+            default_storage.delete(file)
 
 
 def local_path(name: str) -> Path:
-    """For what has to be mapped or handed to another process."""
-    return Path(default_storage.path(name))
+    """To read what has to be mapped, or handed to another process."""
+    return _store.local_path(name)
+
+
+def require_store() -> None:
+    """Raises an OutageError if it cannot be reached."""
+    next(under("probe"), None)
+
+
+def faults() -> list[str]:
+    """Of the store as a whole."""
+    return _store.faults()
 
 
 @contextmanager
@@ -130,14 +114,7 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def discard_scratch_of_the_dead() -> None:
-    for folder in settings.SCRATCH.glob("[0-9]*-*"):
-        try:
-            os.kill(int(folder.name.partition("-")[0]), 0)
-        except (ProcessLookupError, PermissionError):
-            shutil.rmtree(folder, ignore_errors=True)
-
-
-def exclusively(name: str) -> FileLock:
-    """Makes a second process wait for costly work instead of repeating it."""
-    return FileLock(settings.SCRATCH / f"{name}.lock")
+def discard_leftovers() -> None:
+    """What this host has from killed processes, and its copies of files that are gone."""
+    discard_of_the_dead(settings.SCRATCH)
+    _store.tidy()

@@ -24,6 +24,9 @@ file_claims: list[Callable[[], Iterable[Claim]]] = []
 # Called a few times a minute while the server runs. Each may start a job, and must be quick.
 housekeeping: list[Callable[[], None]] = []
 
+# For Prometheus, by name: what it counts, and a quick way to count it.
+gauges: dict[str, tuple[str, Callable[[], float]]] = {}
+
 
 def lazy(function: str) -> Callable[..., Any]:
     """By its dotted path, so that start-up does not import it."""

@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import IO, TypeVar
 
-from idcurate.core.errors import BadFileError, UsageError
+from idcurate.core import hazards
+from idcurate.core.errors import BadFileError, RefusedError, UsageError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.pictures import Picture
+from idcurate.core.places import InBucket, Place, place
 from idcurate.core.text import decoded_names
 
 MAX_FILE_BYTES = 512 * 2**20
@@ -27,6 +30,7 @@ MAX_ENTRIES = 1_000_000
 HEAD_BYTES = 512
 
 LITTER = {"__macosx", "thumbs.db", "desktop.ini", ".ds_store", ".git"}
+USUAL_PICTURES = (".jpg", ".jpeg", ".png", ".heic", ".tif", ".tiff", ".webp", ".pdf")
 TABLES = {".csv", ".tsv", ".xlsx"}
 NOTES = {*TABLES, ".txt", ".md", ".json", ".xml", ".log"}
 OFFICE_FILES = {".xlsx", ".docx", ".pptx", ".odt", ".ods"}  # ZIPs, but not ones to unpack
@@ -71,6 +75,7 @@ class InputFile:
             return []
         if self.problem:
             raise BadFileError(self.problem)
+        hazards.approach(self.name)
         try:
             first = Picture(self.data)
         except BadFileError:
@@ -94,9 +99,10 @@ class Batch:
     def of_paths(cls, paths: Sequence[str | Path]) -> "Batch":
         if "" in paths:  # an unset shell variable, which Path would read as the current folder
             raise UsageError("One of the paths is empty.")
-        if not any(map(os.path.lexists, paths)):
+        places = [place(str(path)) for path in paths]
+        if not any(isinstance(each, InBucket) or os.path.lexists(each) for each in places):
             raise UsageError(f"There is no file or folder {paths[0]}.")
-        return cls(root for path in paths for root in _roots_under(Path(path), frozenset()))
+        return cls(root for each in places for root in _roots_at(each))
 
     @classmethod
     def named_within(cls, folder: Path) -> "Batch":
@@ -114,10 +120,13 @@ class Batch:
             for number, root in enumerate(self._roots):
                 yield from [number] if _is_plain(root) else _files_in(root)
 
-        def work_on(part: int | InputFile) -> Result:
-            return work(next(_files_in(self._roots[part])) if isinstance(part, int) else part)
+        def work_on(part: int | InputFile) -> list[Result]:
+            return list(
+                map(work, _files_in(self._roots[part]) if isinstance(part, int) else [part])
+            )
 
-        return parallel_map(work_on, parts(), lambda part: len(getattr(part, "data", b"")))
+        results = parallel_map(work_on, parts(), lambda part: len(getattr(part, "data", b"")))
+        return chain.from_iterable(results)
 
     def select(self, wanted: Wanted) -> Iterator[InputFile]:
         """A quick look ahead. What cannot be read is left for the full walk to report."""
@@ -126,9 +135,26 @@ class Batch:
 
 
 def read_file(path: str) -> InputFile:
-    if not Path(path).is_file():
+    named = place(path)
+    if not (named.is_file() if isinstance(named, Path) else named.key and named.exists()):
         raise UsageError(f"There is no file {path}.")
     return next(iter(Batch.of_paths([path])), InputFile(path))
+
+
+def _roots_at(named: Place) -> Iterable[Root]:
+    if isinstance(named, Path):
+        return _roots_under(named, frozenset())
+    found = [named / name for name in named.storage().under("")]
+    if not (found or (named.key and named.exists())):
+        raise UsageError(f"There is nothing at {named}.")
+    return [Root(str(each), partial(_open_object, each)) for each in found or [named]]
+
+
+def _open_object(named: InBucket) -> IO[bytes]:
+    try:
+        return named.open()
+    except RefusedError as error:  # such as one that is archived, or someone else's
+        raise BadFileError(str(error)) from error
 
 
 def _roots_under(path: Path, parents: frozenset[Path]) -> Iterator[Root]:
@@ -170,6 +196,9 @@ def _files_in(root: Root, wanted: Wanted = lambda path, head: True) -> Iterator[
 
 
 def _is_plain(root: Root) -> bool:
+    """A worker that is handed an archive all the same goes through it alone."""
+    if root.name.lower().endswith(USUAL_PICTURES):  # looking would fetch an object twice
+        return True
     with suppress(BadFileError, OSError), root.open() as stream:
         return _lister(root.name, stream.read(HEAD_BYTES)) is None
     return False

@@ -1,51 +1,65 @@
 """Run registered work in the background. Every job must be safe to run twice."""
 
 import logging
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db import OperationalError, connection, transaction
+from django.core.exceptions import ObjectDoesNotExist
+from django.db import connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 from django.utils.module_loading import import_string
-from django_q.tasks import async_task
 
-from idcurate.core import gates, parallel
+from idcurate.core import files, gates, hosts, locks, parallel, queues
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Job, User
+from idcurate.core.outages import OUTAGES, cause_of
 from idcurate.core.progress import Epoch, Progress
 
-HEARTBEAT = timedelta(seconds=5)
-PRESUMED_DEAD = timedelta(seconds=45)
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 5
+PAUSE = timedelta(seconds=3)
 UNFINISHED = (Job.State.QUEUED, Job.State.RUNNING)
+WORKER_DIED = "Its worker died, or lost the database."
 
 logger = logging.getLogger(__name__)
-_kinds: dict[str, str] = {}
-_uninterruptible: set[str] = set()
+
+
+class _Kind(NamedTuple):
+    function: str
+    queue: str
+    interruptible: bool
+
+
+_kinds: dict[str, _Kind] = {}
 
 
 class CancelledError(Exception):
     """The job is no longer this worker's to run."""
 
 
-def register(kind: str, function: str, *, interruptible: bool = True) -> None:
+def register(
+    kind: str, function: str, *, queue: str = queues.MAIN, interruptible: bool = True
+) -> None:
     """Name a function of (progress, **arguments) by its dotted path, so start-up imports none.
 
     One with the argument `dataset_id` does not run during an erasure in that dataset.
     """
-    _kinds[kind] = function
-    if not interruptible:
-        _uninterruptible.add(kind)
+    _kinds[kind] = _Kind(function, queue, interruptible)
+
+
+def queue_of(kind: str) -> str:
+    return _kinds[kind].queue if kind in _kinds else queues.MAIN
+
+
+def in_queue(queue: str) -> QuerySet[Job]:
+    return Job.objects.filter(kind__in=[kind for kind in _kinds if queue_of(kind) == queue])
 
 
 def run_now(kind: str, progress: Progress, **arguments: Any) -> Mapping[str, Any]:
-    function: Callable[..., Mapping[str, Any]] = import_string(_kinds[kind])
+    function: Callable[..., Mapping[str, Any]] = import_string(_kinds[kind].function)
     return function(progress, **arguments)
 
 
@@ -54,19 +68,30 @@ def start(kind: str, title: str, user: User | None = None, **arguments: Any) -> 
     with transaction.atomic():
         wanted = {"kind": kind, "arguments": arguments, "started_by": user}
         job = Job.objects.filter(state=Job.State.QUEUED, **wanted).first()
-        job = job or Job.objects.create(title=title, **wanted)
-        transaction.on_commit(lambda: _dispatch(job.pk))
+        job = job or Job.objects.create(title=title, due=timezone.now() + PAUSE, **wanted)
+        transaction.on_commit(lambda: _dispatch(job))
     return job
 
 
 def cancel(jobs: QuerySet[Job]) -> None:
-    jobs.filter(state__in=UNFINISHED).update(state=Job.State.CANCELLED, finished=timezone.now())
+    jobs.filter(state__in=UNFINISHED).update(**_ended(Job.State.CANCELLED))
+
+
+def retry(jobs: QuerySet[Job]) -> int:
+    """Those that failed or were cancelled go on from where they stopped. Returns how many."""
+    ended = jobs.filter(state__in=(Job.State.FAILED, Job.State.CANCELLED))
+    fresh = {"error": "", "finished": None, "interruptions": F("attempts"), "is_news": False}
+    return ended.update(state=Job.State.QUEUED, due=timezone.now(), **fresh)
 
 
 def interrupt(jobs: QuerySet[Job]) -> None:
     """Have running ones start again in a fresh worker, which does not count as an attempt."""
-    running = jobs.filter(state=Job.State.RUNNING).exclude(kind__in=_uninterruptible)
-    running.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1)
+    _hand_back(jobs.exclude(kind__in=[name for name in _kinds if not _kinds[name].interruptible]))
+
+
+def hand_back_this_hosts() -> None:
+    """When its workers are stopped on purpose."""
+    _hand_back(Job.objects.filter(host=hosts.own_name()))
 
 
 def are_idle() -> bool:
@@ -82,98 +107,124 @@ def visible_to(user: User) -> QuerySet[Job]:
 
 
 def execute(job_id: int) -> None:
-    """The only task that django-q runs. A second delivery finds the job claimed."""
-    with gates.working():
-        for [arguments] in Job.objects.filter(pk=job_id, state=Job.State.QUEUED).values_list(
-            "arguments"
-        ):
+    """The only task that django-q runs. A second delivery finds the job taken."""
+    with gates.working() as held:
+        if not held.take(_lock_of(job_id), wait=False):
+            return
+        waiting = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
+        for [arguments] in waiting.values_list("arguments"):
             if "dataset_id" in arguments:
                 gates.enter(arguments["dataset_id"])
         job = _claim(job_id)
         if job is None:
             return
         _run(job)
-    for twin in Job.objects.filter(state=Job.State.QUEUED, kind=job.kind, arguments=job.arguments):
-        _dispatch(twin.pk)
+    twins = Job.objects.filter(state=Job.State.QUEUED, kind=job.kind, arguments=job.arguments)
+    for twin in twins.filter(error=""):
+        _dispatch(twin)
+
+
+def recover() -> None:
+    """Queue again what a killed worker or a lost message left behind.
+
+    A worker holds its job's lock, so a running job whose lock is free has none.
+    """
+    with locks.holder() as held:
+
+        def is_unattended(job: Job) -> bool:
+            if is_free := held.take(_lock_of(job.pk), wait=False):
+                held.drop(_lock_of(job.pk))
+            return is_free
+
+        for job in filter(is_unattended, Job.objects.filter(state=Job.State.RUNNING)):
+            _try_again_later(job, WORKER_DIED)
+        for queue in queues.WORKERS:
+            due = _free_to_run().filter(pk__in=in_queue(queue), due__lte=timezone.now())
+            # Behind other messages, its own may simply be waiting.
+            if due.exists() and queues.length(queue) == 0:
+                files.require_store()
+                for job in filter(is_unattended, due.order_by("pk")):
+                    due.filter(pk=job.pk).update(due=timezone.now() + PAUSE)
+                    _dispatch(job)
 
 
 def _run(job: Job) -> None:
     parallel.use_idle_time_only()
-    progress = _RowProgress(job)
+    progress, started = _RowProgress(job), time.monotonic()
     outcome: dict[str, Any]
+    logger.info("Job started", extra={"job": job.pk, "kind": job.kind, "attempt": job.attempts})
     try:
-        with _beating(progress.row):
-            result = run_now(job.kind, progress, **job.arguments)
-        outcome = {"state": Job.State.DONE, "result": result}
+        result = run_now(job.kind, progress, **job.arguments)
+        outcome = _ended(Job.State.DONE, result=result)
     except CancelledError:
-        outcome = {}
+        return
     except (StoppedError, UsageError) as error:
-        outcome = {"state": Job.State.FAILED, "error": str(error)}
+        outcome = _ended(Job.State.FAILED, error=str(error))
+    except OUTAGES as error:
+        logger.warning("Job %s was cut off. %s", job.pk, cause_of(error), extra={"job": job.pk})
+        if not connection.in_atomic_block:
+            connection.close()
+        _try_again_later(job, cause_of(error))
+        return
+    except ObjectDoesNotExist:
+        logger.exception("Job %s failed", job.pk, extra={"job": job.pk})
+        outcome = _ended(Job.State.FAILED, error="What it was to work on has been deleted.")
     except Exception as error:
-        logger.exception("Job %s failed", job.pk)
+        logger.exception("Job %s failed", job.pk, extra={"job": job.pk})
         cause = error.strerror if isinstance(error, OSError) else type(error).__name__
-        outcome = {"state": Job.State.FAILED, "error": f"{cause}. The server's log has details."}
-    progress.row.update(finished=timezone.now(), **progress.position, **outcome)
+        outcome = _ended(Job.State.FAILED, error=f"{cause}. The server's log has details.")
+    progress.row.update(**progress.position, **outcome)
+    about = {"job": job.pk, "kind": job.kind, "seconds": round(time.monotonic() - started, 2)}
+    logger.info("Job ended", extra={**about, "state": outcome["state"]})
 
 
-def recover() -> None:
-    """Queue again what a killed worker or a lost message left behind."""
-    now = timezone.now()
-    silent = Job.objects.filter(heartbeat__lt=now - PRESUMED_DEAD)
-    silent.filter(state=Job.State.RUNNING, attempts__gte=MAX_ATTEMPTS + F("interruptions")).update(
-        state=Job.State.FAILED, finished=now, error=f"Its worker died {MAX_ATTEMPTS} times."
-    )
-    left = silent.filter(state__in=UNFINISHED)
-    for job_id in list(left.values_list("pk", flat=True)):
-        if left.filter(pk=job_id).update(state=Job.State.QUEUED, heartbeat=now):
-            _dispatch(job_id)
+def _ended(state: Job.State, **more: object) -> dict[str, object]:
+    return {"state": state, "finished": timezone.now(), "is_news": True, **more}
 
 
-def requeue_running() -> None:
-    """After the workers were stopped on purpose, which does not count as an attempt."""
-    Job.objects.filter(state=Job.State.RUNNING).update(interruptions=F("interruptions") + 1)
-    Job.objects.filter(state__in=UNFINISHED).update(
-        state=Job.State.QUEUED, heartbeat=timezone.now() - PRESUMED_DEAD
-    )
+def _hand_back(jobs: QuerySet[Job]) -> None:
+    running = jobs.filter(state=Job.State.RUNNING)
+    running.update(state=Job.State.QUEUED, interruptions=F("interruptions") + 1)
 
 
-def _dispatch(job_id: int) -> None:
-    async_task("idcurate.core.jobs.execute", job_id)
+def _try_again_later(job: Job, cause: str) -> None:
+    if (tries := job.attempts - job.interruptions) >= MAX_ATTEMPTS:
+        _attempt(job).update(**_ended(Job.State.FAILED, error=f"{cause} That was try {tries}."))
+    else:
+        due = timezone.now() + PAUSE * (tries - 1) ** 2
+        _attempt(job).update(state=Job.State.QUEUED, due=due, error=f"{cause} It will try again.")
 
 
-def _claim(job_id: int) -> Job | None:
+def _attempt(job: Job) -> QuerySet[Job]:
+    """Empty once the job is cancelled or another worker has taken it over."""
+    return Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+
+
+def _lock_of(job_id: int) -> str:
+    return f"job-{job_id}"
+
+
+def _dispatch(job: Job) -> None:
+    queues.send(queue_of(job.kind), "idcurate.core.jobs.execute", job.pk)
+
+
+def _free_to_run() -> QuerySet[Job]:
     running_twin = Job.objects.filter(
         state=Job.State.RUNNING, kind=OuterRef("kind"), arguments=OuterRef("arguments")
     )
-    claimed = Job.objects.filter(~Exists(running_twin), pk=job_id, state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING, attempts=F("attempts") + 1, heartbeat=timezone.now()
-    )
+    return Job.objects.filter(~Exists(running_twin), state=Job.State.QUEUED)
+
+
+@transaction.atomic
+def _claim(job_id: int) -> Job | None:
+    taken = {"attempts": F("attempts") + 1, "host": hosts.own_name(), "error": ""}
+    claimed = _free_to_run().filter(pk=job_id).update(state=Job.State.RUNNING, **taken)
     return Job.objects.get(pk=job_id) if claimed else None
-
-
-@contextmanager
-def _beating(row: QuerySet[Job]) -> Iterator[None]:
-    over = threading.Event()
-
-    def beat() -> None:
-        while not over.wait(HEARTBEAT.total_seconds()):
-            with suppress(OperationalError):  # one busy moment must not silence it for good
-                row.update(heartbeat=timezone.now())
-        connection.close()
-
-    thread = threading.Thread(target=beat, daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
 
 
 class _RowProgress(Progress):
     def __init__(self, job: Job) -> None:
-        # Empty once the job is cancelled or another worker has taken it over.
-        self.row = Job.objects.filter(pk=job.pk, state=Job.State.RUNNING, attempts=job.attempts)
+        self.row = _attempt(job)
         self.job = job.pk
         self.position: dict[str, Any] = {}
         self._written = 0.0

@@ -2,6 +2,7 @@ import uuid
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 
 
 class User(AbstractUser):
@@ -46,13 +47,52 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     # Those of its attempts that were ended on purpose.
     interruptions = models.PositiveSmallIntegerField(default=0)
-    heartbeat = models.DateTimeField(auto_now_add=True)
+    # From when a waiting job's message is taken for lost, and sent again.
+    due = models.DateTimeField(default=timezone.now)
+    host = models.CharField(max_length=100, blank=True)
+    # Set while the webhook has yet to hear of its end.
+    is_news = models.BooleanField(default=False, db_index=True)
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True, blank=True)
 
     def __str__(self) -> str:
         return self.title
+
+
+class JobBatch(models.Model):
+    """Part of a running job, until a host takes it."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="batches")
+    kind = models.CharField(max_length=40)
+    arguments = models.JSONField()
+    ids = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"
+
+
+class Host(models.Model):
+    """A running `start` or `worker`."""
+
+    name = models.CharField(max_length=100)
+    process = models.PositiveIntegerField()
+    queues = models.JSONField()
+    seen = models.DateTimeField(auto_now=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Installation(models.Model):
+    """Its one row holds what all hosts have to agree on."""
+
+    key = models.CharField("fingerprint of the secret key", max_length=16)
+    # Counts the times that web workers were told to make way for fresh ones.
+    renewals = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Event(models.Model):

@@ -5,19 +5,27 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from itertools import chain, islice
-from typing import Any, TypeVar
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
+
+from idcurate.core import hazards
+from idcurate.core.errors import StoppedError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 BYTES_AHEAD = 256 * 2**20
+TRIES = 3
+FORK = multiprocessing.get_context("fork")
 _work: Callable[[Any], Any]
 _in_background = False
 
@@ -30,22 +38,20 @@ def parallel_map(
     """Like `map`, in order, reading only a few items ahead so that memory stays flat.
 
     Children are forked, so `work` may be a closure over a loaded index. Items and results are
-    pickled. `work` must not touch the database.
+    pickled. `work` must not touch the database, and is repeated if a child dies.
     """
     items = iter(items)
     first = list(islice(items, 2))
-    if len(first) < 2 or CORES == 1:
-        yield from map(work, chain(first, items))
+    if not first or (len(first) == 1 and not _in_background):
+        yield from map(work, first)
         return
-    forking = multiprocessing.get_context("fork")
-    pending: deque[tuple[Future[Result], int]] = deque()
-    with threadpool_limits(1), ProcessPoolExecutor(CORES, forking, _adopt, (work,)) as pool:
-        for item in chain(first, items):
-            pending.append((pool.submit(_call, item), size_of(item)))
-            while len(pending) >= 8 * CORES or sum(size for _, size in pending) > BYTES_AHEAD:
-                yield pending.popleft()[0].result()
-        while pending:
-            yield pending.popleft()[0].result()
+    items = chain(first, items)
+    with threadpool_limits(1):
+        while cut_off := (yield from _pooled(work, items, size_of)):
+            try:
+                yield from (_alone(work, item) for item in cut_off)
+            finally:
+                hazards.forget()
 
 
 def use_idle_time_only() -> None:
@@ -59,6 +65,68 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     items = iter(items)
     while group := list(islice(items, size)):
         yield group
+
+
+def _pooled(
+    work: Callable[[Item], Result], items: Iterator[Item], size_of: Callable[[Item], int]
+) -> Generator[Result, None, list[Item]]:
+    """If a child dies, it returns the items that were taken and have not been answered."""
+    taken: deque[Item] = deque()
+    futures: deque[Future[Result]] = deque()
+
+    def oldest() -> Result:
+        result = futures.popleft().result()
+        taken.popleft()
+        return result
+
+    with suppress(BrokenProcessPool), ProcessPoolExecutor(CORES, FORK, _adopt, (work,)) as pool:
+        for item in items:
+            taken.append(item)
+            futures.append(pool.submit(_call, item))
+            while len(taken) >= 8 * CORES or sum(map(size_of, taken)) > BYTES_AHEAD:
+                yield oldest()
+        while futures:
+            yield oldest()
+    return list(taken)
+
+
+def _alone(work: Callable[[Item], Result], item: Item) -> Result:
+    """In a child of its own. A picture that keeps killing it is refused from then on."""
+    deaths: Counter[hazards.Culprit | None] = Counter()
+    while True:
+        reader, writer = FORK.Pipe(duplex=False)
+        child, suspect = FORK.Process(target=_watched, args=(work, item, writer)), None
+        child.start()
+        writer.close()
+        try:
+            while not isinstance(said := reader.recv(), tuple):
+                suspect = said
+        except (EOFError, OSError):
+            said = ()
+        finally:
+            reader.close()
+            child.join()
+        if said:
+            result, error = said
+            if error:
+                raise error
+            return cast(Result, result)
+        deaths[suspect] += 1
+        if deaths[suspect] >= TRIES:
+            status = child.exitcode or 0
+            how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+            if suspect is None:
+                raise StoppedError(f"A worker died {TRIES} times at the same step ({how}).")
+            hazards.set_aside(suspect, f"It crashed its worker {TRIES} times ({how}).")
+
+
+def _watched(work: Callable[[Any], Any], item: Any, parent: Connection) -> None:
+    _adopt(work)
+    hazards.witness = parent.send
+    try:
+        parent.send((work(item), None))
+    except Exception as error:
+        parent.send((None, error))
 
 
 def _adopt(work: Callable[[Any], Any]) -> None:

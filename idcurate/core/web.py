@@ -1,10 +1,12 @@
 """Small helpers for views."""
 
+import sys
 from typing import Any, cast
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views.defaults import page_not_found
+from django.template.loader import render_to_string
+from django.views.defaults import page_not_found, server_error
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework.permissions import BasePermission
@@ -14,6 +16,7 @@ from rest_framework.views import APIView
 
 from idcurate.core.geometry import Pixels
 from idcurate.core.models import User
+from idcurate.core.outages import is_outage
 from idcurate.core.pictures import encode_jpeg
 
 _forms: dict[type, BaseSerializer[Any]] = {}
@@ -34,6 +37,13 @@ class StaffWrites(BasePermission):
     def has_permission(self, request: Request, view: APIView) -> bool:
         user = request.user
         return user.is_authenticated and (request.method in ("GET", "HEAD") or user.is_staff)
+
+
+class IsOperator(BasePermission):
+    message = "Only a superuser may do this."
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return bool(request.user.is_superuser)
 
 
 def user_of(request: HttpRequest) -> User:
@@ -72,3 +82,14 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
         return JsonResponse({"detail": "There is no such endpoint."}, status=404)
     return page_not_found(request, exception)
+
+
+def failed(request: HttpRequest) -> HttpResponse:
+    """Django calls this while it handles the exception."""
+    if not is_outage(sys.exception()):
+        return server_error(request)
+    detail = "The database, the store or the disk is not available just now. Try again shortly."
+    again = {"Retry-After": "5"}
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": detail}, status=503, headers=again)
+    return HttpResponse(render_to_string("500.html", {"detail": detail}), status=503, headers=again)

@@ -6,12 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from idcurate.core import audit, files, gates, hooks, jobs, server, uploads
+from idcurate.core import audit, database, files, gates, hooks, hosts, jobs, locks, uploads
 from idcurate.core.errors import StoppedError
 from idcurate.core.models import Event, Job, Upload, User
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import upkeep
 from labeler.erasure import copies, ledger, shared_files
 from labeler.erasure.marks import Hit, Mark, hits, marks_of
 from labeler.exports.targets import remake_without_erased
@@ -58,7 +57,7 @@ def erase_job(progress: Progress, erasure_id: int | None) -> dict[str, int]:
 
 def carry_out_all(progress: Progress) -> None:
     """Together, since most of an erasure's time does not depend on how many scans it has."""
-    with files.exclusively("erasure"):
+    with locks.exclusively("erasure"):
         while unfinished := list(Erasure.objects.filter(finished=None).order_by("pk")):
             ids = _datasets_now(unfinished)
 
@@ -126,10 +125,10 @@ def _carry_out(progress: Progress, erasures: list[Erasure], dataset_ids: list[in
         counts |= hook(progress, dataset_ids)
     # What a failed import left may be one of the files, and its list of failures has names.
     uploads.discard(Upload.objects.filter(job__arguments__dataset_id__in=dataset_ids))
-    files.discard_scratch_of_the_dead()
     inventory.delete_orphans(progress, [folder_of(pk) for pk in dataset_ids])
-    upkeep.scrub(progress)
-    server.renew_web_workers()
+    files.discard_leftovers()
+    database.upkeep().scrub(progress)
+    hosts.renew_web_workers()
     for erasure in erasures:
         erasure.counts, erasure.finished = erasure.counts | counts, timezone.now()
         erasure.save(update_fields=["counts", "finished"])

@@ -4,11 +4,11 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
-from pathlib import Path
 
 from django.conf import settings
 
 from idcurate.core.errors import UsageError
+from idcurate.core.places import InBucket, Place
 from labeler.erasure.marks import Mark
 from labeler.models import Erasure
 
@@ -23,25 +23,33 @@ def append(erasure: Erasure) -> None:
         "deletes": erasure.deletes,
         "marks": erasure.marks,
     }
+    # The break comes first, so that a line that a crash cut short spoils no other.
+    line = f"\n{json.dumps(entry)}".encode()
+    if isinstance(settings.LEDGER, InBucket):  # erasures take turns, so no line is lost
+        settings.LEDGER.write_bytes(contents() + line)
+        return
     settings.LEDGER.parent.mkdir(parents=True, exist_ok=True)
-    with settings.LEDGER.open("a") as file:
-        # The break comes first, so that a line that a crash cut short spoils no other.
-        file.write(f"\n{json.dumps(entry)}")
+    with settings.LEDGER.open("ab") as file:
+        file.write(line)
         file.flush()
         os.fsync(file.fileno())
 
 
-def read(path: Path) -> list[Erasure]:
+def contents() -> bytes:
+    return settings.LEDGER.read_bytes() if settings.LEDGER.exists() else b""
+
+
+def read(path: Place) -> list[Erasure]:
     """Unsaved. An erasure that was taken up again has several lines."""
     try:
-        with path.open(encoding="utf-8-sig") as lines:
-            return list({each.key: each for each in _entries(lines)}.values())
+        lines = path.read_bytes().decode("utf-8-sig").splitlines()
+        return list({each.key: each for each in _entries(lines)}.values())
     except (OSError, ValueError, TypeError, KeyError) as error:
         cause = getattr(error, "strerror", None) or error
         raise UsageError(f"{path} cannot be read as a ledger of erasures: {cause}") from error
 
 
-def _entries(lines: Iterator[str]) -> Iterator[Erasure]:
+def _entries(lines: list[str]) -> Iterator[Erasure]:
     for line in filter(None, map(str.strip, lines)):
         # Nothing was erased before its line was whole, and the next try wrote another.
         if not line.endswith("}") and '{"format": '.startswith(line[:11]):

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 import numpy as np
 from PIL import Image
 
-from idcurate.core import files
+from idcurate.core import files, hazards
 from idcurate.core.errors import BadFileError, StoppedError
 from idcurate.core.geometry import Pixels, cut_out, whole
 from idcurate.core.parallel import parallel_map
@@ -41,6 +41,7 @@ def reused(
 def _encoded(options: Options, row: Row) -> bytes:
     """Anew, because loaders ignore EXIF orientation and EXIF may say where it was taken."""
     try:
+        hazards.approach(row.scan)
         picture = Picture(files.read(row.stored), row.page - 1, row.box)
         if options.cuts_out and row.quad:
             pixels = _blacked_out(cut_out(picture, row.quad), row.hidden)

@@ -1,6 +1,7 @@
 """Where an export goes: a folder that the user names, or a ZIP to download. Whole or not at all."""
 
 import hashlib
+import os
 import shutil
 import tempfile
 import uuid
@@ -12,9 +13,10 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 
-from idcurate.core import audit, files, jobs
+from idcurate.core import audit, files, jobs, locks
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Event
+from idcurate.core.places import Place
 from idcurate.core.progress import Progress
 from labeler import snapshots
 from labeler.exports import pictures
@@ -35,23 +37,40 @@ def export_to_folder(
     """Without a snapshot's name, the dataset as it is now."""
     folder = folder.resolve()
     # Or a second export would take this one's unfinished files for those of a killed one.
-    with files.exclusively(f"export-{hashlib.sha256(bytes(folder)).hexdigest()[:16]}"):
+    with locks.exclusively(lock_of(folder)):
         for left_by_a_kill in folder.glob(f"{PARTIAL}*"):
             shutil.rmtree(left_by_a_kill)
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UsageError(f"{folder} is not an empty folder. Name a new one.")
-        contents = _contents(progress, dataset, snapshot, options)
+        is_new = not folder.exists()
         folder.mkdir(parents=True, exist_ok=True)
-        # Inside the folder, which may be a mount point or the only place the user can write to.
-        with tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as temporary:
-            draft = Path(temporary)
-            counts = write(
-                progress, contents, draft, lambda to, data: made(draft / to).write_bytes(data)
-            )
-            where = {"snapshot": contents.snapshot.pk, "path": str(folder)}
-            audit.record(Event.Action.EXPORT, progress, dataset.pk, **where)
-            for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
-                path.rename(folder / path.name)
+        try:
+            # Inside the folder, which may be a mount point or the only place open to the user.
+            with tempfile.TemporaryDirectory(dir=folder, prefix=PARTIAL) as temporary:
+                draft = Path(temporary)
+                counts = write_for_others(progress, dataset, snapshot, options, draft, folder)
+                for path in sorted(draft.iterdir(), key=lambda path: path.name == MANIFEST):
+                    path.rename(folder / path.name)
+        finally:
+            if is_new and not any(folder.iterdir()):
+                folder.rmdir()
+    return counts
+
+
+def lock_of(target: Place) -> str:
+    return f"export-{hashlib.sha256(os.fsencode(str(target))).hexdigest()[:16]}"
+
+
+def write_for_others(
+    progress: Progress, dataset: Dataset, snapshot: str, options: Options, draft: Path, to: Place
+) -> dict[str, int]:
+    """Into `draft`, noting where it is to go, since no erasure reaches it there."""
+    contents = _contents(progress, dataset, snapshot, options)
+    counts = write(
+        progress, contents, draft, lambda name, data: made(draft / name).write_bytes(data)
+    )
+    where = {"snapshot": contents.snapshot.pk, "path": str(to)}
+    audit.record(Event.Action.EXPORT, progress, dataset.pk, **where)
     return counts
 
 

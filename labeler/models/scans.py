@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from django.db import models
 from django.utils import timezone
 
-from idcurate.core import files
+from idcurate.core import files, hazards
+from idcurate.core.errors import BadFileError
 from idcurate.core.geometry import Quad
 from idcurate.core.models import User
 from idcurate.core.pictures import Box, Picture
@@ -14,6 +15,7 @@ from prado.models import Design, Reference, Side
 
 AS_IMPORTED = models.Q(file__endswith=models.F("sha256"))
 NOTED = models.Q(note__gt="")
+SET_ASIDE = models.Q(set_aside__gt="")
 IN_OVERLAP = models.Q(opinions_wanted__gt=1)
 UNFRAMED = models.Q(marked_unframed=True) | models.Q(
     corners__isnull=True, found_quad__isnull=True, probability__isnull=False
@@ -97,8 +99,13 @@ class ScanFile:
     page: int
     box: Box | None
     cache: str
+    scan: int
+    set_aside: str
 
     def picture(self) -> Picture:
+        if self.set_aside:
+            raise BadFileError(self.set_aside)
+        hazards.approach(self.scan)
         return Picture(files.read(self.file), self.page, self.box)
 
 
@@ -131,6 +138,8 @@ class Scan(models.Model):
     # Kept for good, so that no model is ever scored on a scan that an earlier one trained on.
     split = models.CharField(max_length=10, choices=Split, blank=True)
     promoted_to = models.OneToOneField(Reference, models.SET_NULL, null=True, blank=True)
+
+    set_aside = models.TextField("why its picture is not opened any more", blank=True)
 
     # What people said of it, beside its label.
     corners = models.JSONField(null=True, blank=True)
@@ -171,6 +180,7 @@ class Scan(models.Model):
                 for flag in ("is_gold", "is_odd", "for_testing", "methods_disagree")
             ),
             models.Index(fields=["dataset"], condition=NOTED, name="noted"),
+            models.Index(fields=["dataset"], condition=SET_ASIDE, name="set_aside"),
             models.Index(fields=["dataset"], condition=IN_OVERLAP, name="in_overlap"),
             models.Index(fields=["dataset"], condition=UNFRAMED, name="unframed"),
         ]
@@ -189,7 +199,8 @@ class Scan(models.Model):
     @property
     def stored(self) -> ScanFile:
         cache = cache_of(self.dataset_id, self.pk)
-        return ScanFile(self.source.file, self.page, self.box and tuple(self.box), cache)
+        box = self.box and tuple(self.box)
+        return ScanFile(self.source.file, self.page, box, cache, self.pk, self.set_aside)
 
 
 def cache_of(dataset_id: int, scan_id: int) -> str:

@@ -20,24 +20,19 @@ from django.db.migrations.loader import MigrationLoader
 from django_q.models import OrmQ
 
 from idcurate import home
-from idcurate.core import audit, files, jobs
-from idcurate.core.errors import Failure, UsageError
-from idcurate.core.models import Event, Job, Upload, User
+from idcurate.core import audit, database, files, hosts, installation, jobs, locks
+from idcurate.core.errors import Failure, OutageError, UsageError
+from idcurate.core.models import Event, Host, Job, Upload, User
+from idcurate.core.places import Place, place
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import upkeep
+from idcurate.home import DATABASE, LEDGER, SECRET
 from labeler.erasure import erasing, ledger
 from labeler.models import Dataset, Erasure, Label, Scan
 from labeler.safekeeping import inventory
 from prado.models import Design
 
 FORMAT = 1
-MANIFEST, DATABASE, SECRET, LEDGER = (
-    "backup.json",
-    "idcurate.sqlite3",
-    "secret_key",
-    "erasures.jsonl",
-)
-FILES = "files/"
+MANIFEST, FILES = "backup.json", f"{home.FILES}/"
 
 
 class _Archive:
@@ -70,7 +65,7 @@ def back_up(progress: Progress, path: Path) -> dict[str, Any]:
     if path.exists():
         raise UsageError(f"{path} exists already.")
     with (
-        files.exclusively("erasure"),
+        locks.exclusively("erasure"),
         files.scratch_folder() as scratch,
         _whole_or_absent(path) as target,
         tarfile.open(fileobj=target, mode="w") as tar,
@@ -80,54 +75,57 @@ def back_up(progress: Progress, path: Path) -> dict[str, Any]:
         faulty, before = archive.add_stored(progress, inventory.precious()), None
         while before is None or faulty - before:  # again if one was deleted after the copy
             progress.update("Copying the database", 0, None)
-            with upkeep.copied_to(scratch / DATABASE):
-                wanted, counts = inventory.precious(), _counts()
+            with database.upkeep().copied_to(progress, scratch / DATABASE):
+                wanted, rows = inventory.precious(), counts()
             faulty, before = archive.add_stored(progress, wanted), faulty
         archive.add(DATABASE, (scratch / DATABASE).open("rb"))
         archive.add(SECRET, io.BytesIO(settings.SECRET_KEY.encode()))
-        archive.add(
-            LEDGER, settings.LEDGER.open("rb") if settings.LEDGER.exists() else io.BytesIO()
-        )
+        archive.add(LEDGER, io.BytesIO(ledger.contents()))
         names = [DATABASE, SECRET, LEDGER, *(FILES + name for name in wanted)]
         hashes = {name: archive.hashes[name] for name in names if name in archive.hashes}
         manifest = {"format": FORMAT, "ledger": str(settings.LEDGER), "sha256": hashes}
         archive.add(MANIFEST, io.BytesIO(json.dumps(manifest).encode()))
         audit.record(Event.Action.BACKUP, progress, None, path=str(path.absolute()))
     failed = [Failure(file=name, reason="It is missing or has changed.") for name in sorted(faulty)]
-    return {**counts, "files": len(wanted), "failed": failed}
+    return {**rows, "files": len(wanted), "failed": failed}
 
 
-def restore(progress: Progress, path: Path, ledgers: list[Path]) -> dict[str, int]:
+def restore(progress: Progress, path: Path, ledgers: list[Place]) -> dict[str, int]:
     """The ledger where the backup's installation kept it is replayed too, if it is still there."""
     entries = [entry for each in ledgers for entry in ledger.read(each)]
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
     unfinished = home.unfinished_restore()
-    if not unfinished.exists() and not _is_empty():
-        raise UsageError(f"{settings.HOME} is in use. Set IDCURATE_HOME to an empty folder.")
+    if not unfinished.exists() and not (has_no_rows() and not any(files.under(""))):
+        where = "folder" if settings.STORE == settings.HOME else "folder, database and store"
+        raise UsageError(f"{settings.STORE} is in use. Restore into an empty data {where}.")
+    require_no_hosts()
     was_empty = not unfinished.exists()
     unfinished.touch()
     with files.scratch_folder() as scratch:
         try:
             manifest = _unpack(progress, path, scratch)
-            _require_known_schema(scratch / DATABASE)
-            if (usual := Path(manifest["ledger"])).exists():
+            require_known_schema(scratch / DATABASE)
+            usual = place(manifest["ledger"])
+            if _is_there(usual, is_needed=not ledgers):
                 entries += ledger.read(usual)
             elif not ledgers:
                 progress.log(f"There is no ledger at {usual}, so later erasures are not repeated.")
-        except UsageError:
+        except (UsageError, OutageError):
             if was_empty:
                 for name in files.under(""):
                     default_storage.delete(name)
                 unfinished.unlink()
             raise
         progress.update("Opening the database", 0, None)
-        upkeep.replace_with(scratch / DATABASE)
-        home.migrate()
-        (settings.HOME / SECRET).write_bytes((scratch / SECRET).read_bytes())
+        database.upkeep().replace_with(progress, scratch / DATABASE)
+        installation.migrate()
+        adopt_key((scratch / SECRET).read_bytes())
         if not settings.LEDGER.exists():
             settings.LEDGER.write_bytes((scratch / LEDGER).read_bytes())
     jobs.cancel(Job.objects.all())
+    Job.objects.update(is_news=False)
+    Host.objects.all().delete()
     Upload.objects.all().delete()
     audit.record(Event.Action.RESTORE, progress, None, path=str(path.absolute()))
     # The copy was made before its own entry, and must be listed when a scan is erased.
@@ -135,19 +133,38 @@ def restore(progress: Progress, path: Path, ledgers: list[Path]) -> dict[str, in
     replayed = erasing.replay(progress, list({each.key: each for each in entries}.values()))
     jobs.run_now("update_index", progress)
     OrmQ.objects.all().delete()  # signed with the key that this process started with
-    jobs.requeue_running()
     unfinished.unlink()
-    return {**_counts(), "files": len(inventory.precious()), "erasures": replayed}
+    return {**counts(), "files": len(inventory.precious()), "erasures": replayed}
 
 
-def _counts() -> dict[str, int]:
+def counts() -> dict[str, int]:
     kinds = {"designs": Design, "datasets": Dataset, "scans": Scan, "labels": Label}
     return {name: kind.objects.count() for name, kind in kinds.items()}  # type: ignore[attr-defined]
 
 
-def _is_empty() -> bool:
-    used = User.objects.exists() or Erasure.objects.exists() or any(_counts().values())
-    return not (used or any(files.under("")))
+def has_no_rows() -> bool:
+    return not (User.objects.exists() or Erasure.objects.exists() or any(counts().values()))
+
+
+def require_no_hosts() -> None:
+    """They would go on with the key that they started with."""
+    if not home.unfinished_restore().exists() and (host := hosts.at_work().first()):
+        raise UsageError(f"idcurate is running on {host}. Stop it first.")
+
+
+def adopt_key(key: bytes) -> None:
+    (settings.STORE / SECRET).write_bytes(key)
+    settings.SECRET_KEY = key.decode()
+    installation.note_key()
+
+
+def _is_there(usual: Place, is_needed: bool) -> bool:
+    try:
+        return usual.exists()
+    except OutageError as error:
+        if is_needed:
+            raise UsageError(f"{usual} cannot be read. {error} Name a --ledger.") from error
+        return False
 
 
 @contextmanager
@@ -198,8 +215,8 @@ def _unpack_member(tar: tarfile.TarFile, member: tarfile.TarInfo, scratch: Path)
         return files.digest(file)
 
 
-def _require_known_schema(database: Path) -> None:
-    with closing(sqlite3.connect(database)) as copy:
+def require_known_schema(path: Path) -> None:
+    with closing(sqlite3.connect(path)) as copy:
         applied = set(copy.execute("SELECT app, name FROM django_migrations"))
     if not applied <= MigrationLoader(None).disk_migrations.keys():
-        raise UsageError("The backup is from a later idcurate. Upgrade this one first.")
+        raise UsageError("Its database is from a later idcurate. Upgrade this one first.")

@@ -6,13 +6,12 @@ from typing import TypedDict
 
 from django.core.files.storage import default_storage
 
-from idcurate.core import files, gates, hooks
+from idcurate.core import database, files, gates, hooks, locks
 from idcurate.core.errors import Failure
 from idcurate.core.files import Claim
 from idcurate.core.models import Upload
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
-from idcurate.core.sqlite import upkeep
 from labeler.models import Dataset, Erasure, Export, Scan, Source
 from labeler.models.datasets import folder_of
 from labeler.models.scans import cache_of
@@ -52,7 +51,7 @@ def precious() -> dict[str, str]:
 
 
 def verify(progress: Progress) -> Verified:
-    with files.exclusively("erasure"):
+    with locks.exclusively("erasure"):
         expected = precious()
         checked = parallel_map(_faults, batched(expected.items(), 20))
         total = -(-len(expected) // 20)
@@ -61,7 +60,7 @@ def verify(progress: Progress) -> Verified:
             now = precious()
             faults = {name: why for name, why in faults.items() if now.get(name) == expected[name]}
         faults |= dict.fromkeys(_orphans(progress, [""]), ORPHANED)
-        others = upkeep.faults()
+        others, of_store = database.upkeep().faults(), files.faults()
         if Erasure.objects.filter(finished=None).exists():
             others.append("An erasure is unfinished. Run: idcurate erase --expired")
     reasons = list(faults.values())
@@ -73,6 +72,7 @@ def verify(progress: Progress) -> Verified:
         "failed": [
             *(Failure(file=name, reason=why + _users_of(name)) for name, why in faults.items()),
             *(Failure(file="the database", reason=why) for why in others),
+            *(Failure(file="the store", reason=why) for why in of_store),
         ],
     }
 
@@ -84,7 +84,7 @@ def tidy(progress: Progress) -> None:
     def wait() -> None:
         progress.update("Waiting for jobs and commands to end", 0, None)
 
-    with files.exclusively("erasure"), gates.alone_in(ids, wait):
+    with locks.exclusively("erasure"), gates.alone_in(ids, wait):
         delete_orphans(progress, [folder_of(pk) for pk in ids])
 
 
@@ -120,10 +120,13 @@ def _owners(name: str) -> Iterator[str]:
 def _faults(expected: list[tuple[str, str]]) -> list[tuple[str, str]]:
     found = []
     for name, sha256 in expected:
-        if not default_storage.exists(name):
+        try:
+            if not sha256:
+                default_storage.size(name)
+            elif files.sha256_of(name) != sha256:
+                found.append((name, CHANGED))
+        except FileNotFoundError:
             found.append((name, MISSING))
-        elif sha256 and files.sha256_of(name) != sha256:
-            found.append((name, CHANGED))
     return found
 
 

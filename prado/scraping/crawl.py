@@ -8,9 +8,8 @@ from urllib.parse import urljoin
 
 from django.conf import settings
 from django.db import transaction
-from filelock import Timeout
 
-from idcurate.core import files
+from idcurate.core import locks
 from idcurate.core.errors import BadFileError, StoppedError, UsageError
 from idcurate.core.jobs import CancelledError
 from idcurate.core.progress import Progress
@@ -64,11 +63,9 @@ def scrape(
 @contextmanager
 def _alone() -> Iterator[None]:
     """Two runs at once would halve the wait between requests."""
-    try:
-        lock = files.exclusively("scrape").acquire(blocking=False)
-    except Timeout as error:
-        raise UsageError("Another scrape is running. Wait for its end, or cancel it.") from error
-    with lock:
+    with locks.if_free("scrape") as is_alone:
+        if not is_alone:
+            raise UsageError("Another scrape is running. Wait for its end, or cancel it.")
         yield
 
 

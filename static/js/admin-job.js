@@ -1,3 +1,4 @@
+import { API, call } from "./api.js";
 import { curves } from "./curves.js";
 import { byId } from "./dom.js";
 import { JobBox } from "./job.js";
@@ -11,8 +12,12 @@ class JobPage extends JobBox {
     const { model, ...result } = job.result ?? {};
     byId("made").hidden = !model;
     byId("made").firstElementChild.href = `/admin/classifier/modelversion/${model}/change/`;
+    byId("retry")?.toggleAttribute("hidden", !["failed", "cancelled"].includes(job.state));
     return super.draw({ ...job, result });
   }
 }
 
-new JobPage(byId("job"), { withLog: true }).follow(byId("job").dataset.id);
+const { id } = byId("job").dataset;
+const page = new JobPage(byId("job"), { withLog: true });
+byId("retry")?.addEventListener("click", () => page.run(() => call("POST", `${API}jobs/${id}/retry/`)));
+page.follow(id);

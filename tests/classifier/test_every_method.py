@@ -12,7 +12,7 @@ from classifier.methods.papers import views
 from classifier.models import ModelVersion
 from classifier.vision import specimens
 from classifier.vision.papers import descriptors, encodings, networks
-from idcurate.core import files, parallel
+from idcurate.core import files
 from idcurate.core.pictures import encode_jpeg
 from labeler.models import Suggestion
 from tests import backbone
@@ -70,9 +70,8 @@ def vgg19_by_formula(weights, square):
 
 
 @pytest.fixture
-def folders(store, tmp_path, monkeypatch):
+def folders(store, tmp_path, monkeypatch, without_forks):
     # Smaller and without forks, or so many methods would take minutes.
-    monkeypatch.setattr(parallel, "CORES", 1)
     monkeypatch.setattr(networks, "SIDE", SIDE)
     monkeypatch.setattr(descriptors, "DETECTED_SIDE", 300)
     monkeypatch.setattr(descriptors, "DENSE_SIDES", (200,))

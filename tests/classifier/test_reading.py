@@ -16,7 +16,7 @@ from idcurate.core.pictures import encode_jpeg
 from labeler import groups
 from labeler.models import Scan, Text, Zone
 from prado.models import Design, Reference
-from tests.support import CODES, DESIGNS, command, picture, run_jobs, write_files
+from tests.support import CODES, DESIGNS, command, database_bytes, picture, run_jobs, write_files
 
 HEAP = "/api/v1/datasets/heap/"
 PASSPORT = next(design for design in DESIGNS if design.is_passport)
@@ -86,9 +86,7 @@ def test_a_documents_scans_are_grouped_and_found_without_keeping_its_number(
     assert kin[one.pk] == kin[again.pk] != kin[other.pk]
 
     def is_stored(text):
-        return any(
-            text.encode() in path.read_bytes() for path in settings.HOME.glob("test.sqlite3*")
-        )
+        return text.encode() in database_bytes()
 
     def found(text):
         return [

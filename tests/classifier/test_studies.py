@@ -15,7 +15,7 @@ from classifier.studies import aberrations, bench, comparing
 from classifier.studies.folds import Case, k_folds, thinned
 from classifier.vision import specimens
 from classifier.vision.papers import descriptors, encodings
-from idcurate.core import files, hooks, parallel
+from idcurate.core import files, hooks
 from idcurate.core.geometry import whole
 from idcurate.core.models import Job, Role
 from idcurate.core.pictures import encode_jpeg
@@ -37,12 +37,11 @@ def add_scans(folder, files, dataset="heap"):
 
 
 @pytest.fixture
-def heap(catalog, dataset, tmp_path, monkeypatch):
+def heap(catalog, dataset, tmp_path, monkeypatch, without_forks):
     """Four holders of each of two designs."""
     monkeypatch.setattr(encodings.Encoding, "sample_size", 2000)
     monkeypatch.setattr(learning, "MADE_UP_PHOTOS", 0)
     monkeypatch.setattr(descriptors, "DETECTED_SIDE", 300)
-    monkeypatch.setattr(parallel, "CORES", 1)
     scans = {f"{DESIGNS[n % 2].code}/{n}.jpg": flat(DESIGNS[n % 2], n + 1) for n in range(8)}
     add_scans(tmp_path / "heap", scans)
     return list(dataset.scans.order_by("pk"))

@@ -187,7 +187,7 @@ def test_a_killed_job_keeps_its_snapshot_though_people_went_on_labelling(learner
         jobs.execute(job["id"])
     learner.meanwhile = lambda: None
     label_one(admin)
-    jobs.requeue_running()
+    jobs.hand_back_this_hosts()
     run_jobs()
     assert ModelVersion.objects.get().snapshot.items.count() == 20
 

@@ -1,9 +1,8 @@
 import pytest
-from django.utils import timezone
 from django_q.models import OrmQ
 
-from idcurate.core import jobs
-from idcurate.core.errors import StoppedError
+from idcurate.core import hosts, jobs, locks, queues
+from idcurate.core.errors import OutageError, StoppedError
 from idcurate.core.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -15,6 +14,8 @@ def work(progress, how):
     progress.log("begun")
     if how == "stop":
         raise StoppedError("No model.")
+    if how == "outage":
+        raise OutageError("The store is down.")
     if how == "crash":
         raise ValueError("Jane Doe.jpg")
     if how == "cancel":
@@ -74,12 +75,51 @@ def test_cancelling_stops_the_work():
 
 
 @pytest.mark.parametrize(
-    ("attempts", "silent", "state"),
-    [(1, False, "running"), (1, True, "queued"), (jobs.MAX_ATTEMPTS, True, "failed")],
+    ("attempts", "is_alive", "state"),
+    [(1, True, "running"), (1, False, "queued"), (jobs.MAX_ATTEMPTS, False, "failed")],
 )
-def test_a_dead_workers_job_is_retried_a_few_times(attempts, silent, state):
-    Job.objects.create(kind="test", state="running", attempts=attempts)
-    Job.objects.update(heartbeat=timezone.now() - jobs.PRESUMED_DEAD * 2 * silent)
-    jobs.recover()
-    assert Job.objects.get().state == state
+def test_a_dead_workers_job_is_retried_a_few_times(attempts, is_alive, state):
+    job = Job.objects.create(kind="test", state="running", attempts=attempts)
+    with locks.exclusively(f"job-{job.pk if is_alive else 0}"):
+        jobs.recover()
+    job.refresh_from_db()
+    assert (job.state, "died" in job.error) == (state, not is_alive)
     assert OrmQ.objects.count() == (state == "queued")
+
+
+def test_a_lost_message_is_sent_again_once():
+    job = Job.objects.create(kind="test")
+    for _ in range(3):
+        jobs.recover()
+        Job.objects.update(due=job.due)
+    assert queues.receive(queues.MAIN)["args"] == (job.pk,)
+    assert (queues.receive(queues.MAIN), OrmQ.objects.count()) == (None, 0)
+
+
+def test_an_outage_is_waited_out_and_in_the_end_named():
+    job = run("outage")
+    assert (job.state, job.error) == ("queued", "The store is down. It will try again.")
+    for _ in range(jobs.MAX_ATTEMPTS - 1):
+        jobs.execute(job.pk)
+    job.refresh_from_db()
+    assert (job.state, job.error) == ("failed", "The store is down. That was try 5.")
+    assert jobs.retry(Job.objects.all()) == 1
+    jobs.execute(job.pk)
+    assert Job.objects.get().state == "queued"
+
+
+def test_stopping_hands_back_this_hosts_jobs_alone():
+    for host in (hosts.own_name(), "another"):
+        Job.objects.create(kind="test", state="running", attempts=1, host=host)
+    jobs.hand_back_this_hosts()
+    states = Job.objects.order_by("pk").values_list("state", "interruptions")
+    assert list(states) == [("queued", 1), ("running", 0)]
+
+
+def test_uploads_and_training_have_queues_of_their_own(django_capture_on_commit_callbacks):
+    kinds = {queues.INTAKE: "import_scans", queues.MAIN: "suggest", queues.TRAINING: "train"}
+    with django_capture_on_commit_callbacks(execute=True):
+        started = {queue: jobs.start(kind, "") for queue, kind in kinds.items()}
+    assert {queue: queues.receive(queue)["args"][0] for queue in kinds} == {
+        queue: job.pk for queue, job in started.items()
+    }

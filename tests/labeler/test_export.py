@@ -79,7 +79,7 @@ def test_a_failed_export_leaves_nothing(store, tmp_path):
     import_pictures(tmp_path, 18, LABELS)
     (store / Scan.objects.filter(label__design__code="visa").last().source.file).unlink()
     assert "stored file is missing" in command("export", "heap", tmp_path / "out", status=3)
-    assert not list((tmp_path / "out").iterdir())
+    assert not (tmp_path / "out").exists()
 
 
 def test_the_api_keeps_a_zip_until_it_is_deleted(admin, store, tmp_path):

@@ -10,7 +10,7 @@ from benchmarks.prado_site_designs import Feature
 from benchmarks.prado_site_pages import listing, page
 from benchmarks.prado_site_truth import entries_in, true_entries
 from benchmarks.product import MANAGE, Product
-from idcurate.core import files, jobs
+from idcurate.core import jobs, locks
 from idcurate.core.models import Job
 from prado.models import Design, Reference
 from prado.scraping import crawl
@@ -36,7 +36,7 @@ def test_it_stores_every_era_as_the_site_has_it(store):
 
 
 def test_only_one_runs_at_a_time(store, site):
-    with files.exclusively("scrape"):
+    with locks.exclusively("scrape"):
         assert "Another scrape" in scrape(site, status=2)
     assert not site.requests
 

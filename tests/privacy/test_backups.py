@@ -1,16 +1,15 @@
 import io
 import json
-import os
 import shutil
 import sqlite3
-import subprocess
 import tarfile
 from contextlib import closing
 
 import pytest
 from django.conf import settings
 
-from benchmarks.product import MANAGE, Product
+from benchmarks.product import Product
+from idcurate.core import database
 from idcurate.core.errors import UsageError
 from idcurate.core.progress import Progress
 from labeler.erasure import ledger
@@ -22,15 +21,9 @@ pytestmark = pytest.mark.django_db(transaction=True)
 TABLES = ["labeler_label", "labeler_scan", "labeler_sourcename", "prado_reference", "core_user"]
 
 
-def rows(database):
-    with closing(sqlite3.connect(database)) as opened:
+def rows(path):
+    with closing(sqlite3.connect(path)) as opened:
         return {table: opened.execute(f"SELECT * FROM {table}").fetchall() for table in TABLES}
-
-
-def refusal(home, *arguments):
-    environment = {**os.environ, "IDCURATE_HOME": str(home)}
-    ended = subprocess.run([*MANAGE, *arguments], env=environment, capture_output=True, text=True)
-    return ended.returncode, ended.stderr
 
 
 def test_a_restore_gives_the_same_back_less_what_was_erased_since(
@@ -39,13 +32,15 @@ def test_a_restore_gives_the_same_back_less_what_was_erased_since(
     import_pictures(tmp_path, 3, CODES[:3])
     command("import_scans", "short-lived", write_files(tmp_path / "x", {"9.jpg": picture(9)}))
     admin.put(f"/api/v1/scans/{Scan.objects.first().pk}/label/", {"label": CODES[1]})
-    backup, before = tmp_path / "b.tar", rows(settings.DATABASES["default"]["NAME"])
+    with database.upkeep().copied_to(Progress(), tmp_path / "before"):
+        backup, before = tmp_path / "b.tar", rows(tmp_path / "before")
+    assert (len(before["labeler_label"]), len(before["labeler_scan"])) == (4, 4)
     assert command("backup", backup)[0].items() >= {"scans": 4, "labels": 4}.items()
     assert "exists already" in command("backup", backup, status=2)
 
     same = shutil.copytree(empty_home, tmp_path / "same")
     (tmp_path / "cut.tar").write_bytes(backup.read_bytes()[:-20_000])
-    status, message = refusal(same, "restore", tmp_path / "cut.tar")
+    status, message = Product(same).refusal("restore", tmp_path / "cut.tar")
     assert (status, "cut off" in message) == (2, True)
     assert Product(same).run("restore", backup).lines[0]["erasures"] == 0
     assert rows(same / "idcurate.sqlite3") == before
@@ -62,7 +57,7 @@ def test_a_restore_gives_the_same_back_less_what_was_erased_since(
     assert "in use" in command("restore", backup, status=2)
     later = shutil.copytree(empty_home, tmp_path / "later")
     (later / "restoring").touch()
-    assert refusal(later, "verify")[0] == 3
+    assert Product(later).refusal("verify")[0] == 3
     restored = Product(later).run("restore", backup).lines[0]
     assert restored.items() >= {"erasures": 2, "scans": 2, "datasets": 1}.items()
     left = b"".join(path.read_bytes() for path in later.rglob("*") if path.is_file())

@@ -3,7 +3,6 @@ import io
 import threading
 import zipfile
 from datetime import timedelta
-from pathlib import Path
 
 import numpy as np
 import pikepdf
@@ -28,6 +27,7 @@ from tests.support import (
     CODES,
     DESIGNS,
     command,
+    database_bytes,
     import_pictures,
     photo_jpeg,
     picture,
@@ -43,9 +43,9 @@ HEAP = "/api/v1/datasets/heap/"
 
 def holders_of(store, *needles):
     """The files of the data folder, and of the ZIPs among them, that hold any of these bytes."""
-    database = settings.HOME.glob(f"{Path(connection.settings_dict['NAME']).name}*")
-    found = []
-    for path in [*store.rglob("*"), *database, *settings.SCRATCH.rglob("*"), settings.LEDGER]:
+    database = database_bytes()
+    found = ["the database"] * any(needle in database for needle in needles)
+    for path in [*store.rglob("*"), *settings.SCRATCH.rglob("*"), settings.LEDGER]:
         contents = [path.read_bytes()] if path.is_file() else []
         if zipfile.is_zipfile(path):
             with zipfile.ZipFile(path) as archive:

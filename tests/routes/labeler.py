@@ -1,5 +1,5 @@
 from prado.models import Design
-from tests.routes import ADMIN, ANNOTATOR, ANYONE, OUTSIDER, REVIEWER
+from tests.routes import ADMIN, ANNOTATOR, ANYONE, OUTSIDER, REVIEWER, SUPERUSER
 
 ROUTES = {
     "login": ("", {"get": ANYONE}),
@@ -38,6 +38,9 @@ ROUTES = {
     "api:schema": ("", {"get": OUTSIDER}),
     "api:job": ("job", {"get": ADMIN}),
     "api:cancel-job": ("job", {"post": ADMIN}),
+    "api:retry-job": ("job", {"post": SUPERUSER}),
+    "api:jobs": ("", {"get": OUTSIDER}),
+    "metrics": ("", {"get": SUPERUSER}),
     "api:uploads": ("", {"post": OUTSIDER}),
     "api:upload-files": ("upload", {"post": ADMIN}),
     "api:designs": ("", {"get": OUTSIDER, "post": ADMIN}),

@@ -16,7 +16,7 @@ from classifier.vision import cnn
 from classifier.vision.cnn.process import ON_CPU, run_task
 from classifier.vision.papers import networks
 from classifier.vision.papers.arrays import Array, Arrays, Floats, unit
-from idcurate.core import files
+from idcurate.core import files, locks
 from idcurate.core.errors import StoppedError
 from idcurate.core.geometry import Decodable, Pixels, whole
 from idcurate.core.progress import Progress
@@ -74,7 +74,7 @@ class Pretrained(View):
     def prepare(self, progress: Progress) -> str:
         weights = _weights_of(self.network)
         folder = f"backbones/{version_of(FORMAT, self.network, weights, networks.SIDE)}"
-        with files.exclusively(self.network):
+        with locks.exclusively(self.network):
             if not default_storage.exists(f"{folder}/{networks.GRAPH}"):
                 _export(progress, self.network, weights, folder)
         return folder

@@ -71,8 +71,8 @@ def train(
             best = model.get_weights()
         if len(history) > 1:
             _save(checkpoint, state, history, best)
-        progress.log(_described(history[-1]))
         progress.plot(history)
+        progress.log(_described(history[-1]))
     progress.log(f"Keeping epoch {best_epoch(history)}.")
     model.set_weights(best)
     return history

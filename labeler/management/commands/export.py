@@ -6,8 +6,10 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from idcurate.core.commands import Line, ProductCommand
+from idcurate.core.places import place
 from idcurate.core.progress import Progress
 from labeler import datasets
+from labeler.exports.buckets import export_to_bucket
 from labeler.exports.options import ENCODINGS, PICTURES, Options
 from labeler.exports.targets import export_to_folder
 from labeler.exports.writing import FORMATS
@@ -18,7 +20,9 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
-        parser.add_argument("folder", type=Path, metavar="FOLDER", help="a new or empty folder")
+        parser.add_argument(
+            "folder", metavar="FOLDER", help="a new or empty one, or an s3:// prefix"
+        )
         parser.add_argument("--format", choices=FORMATS, default=Options.format)
         parser.add_argument(
             "--snapshot", metavar="NAME", default="", help="default: the dataset as it is now"
@@ -40,4 +44,8 @@ class Command(ProductCommand):
     def lines(self, progress: Progress, options: dict[str, Any]) -> Iterator[Line]:
         asked = Options(**{field.name: options[field.name] for field in fields(Options)})
         dataset = datasets.named(options["dataset"])
-        yield export_to_folder(progress, dataset, options["snapshot"], asked, options["folder"])
+        target = place(options["folder"])
+        if isinstance(target, Path):
+            yield export_to_folder(progress, dataset, options["snapshot"], asked, target)
+        else:
+            yield export_to_bucket(progress, dataset, options["snapshot"], asked, target)

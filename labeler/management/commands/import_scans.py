@@ -18,7 +18,9 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("dataset", metavar="DATASET")
-        parser.add_argument("paths", nargs="+", metavar="PATH", help="a file, folder or archive")
+        parser.add_argument(
+            "paths", nargs="+", metavar="PATH", help="a file, folder, archive or s3:// prefix"
+        )
         labels = parser.add_mutually_exclusive_group()
         labels.add_argument(
             "--labels",

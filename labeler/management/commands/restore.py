@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from idcurate.core.commands import Line, ProductCommand
+from idcurate.core.places import place
 from idcurate.core.progress import Progress
 from labeler.safekeeping.backups import restore
 
@@ -17,11 +18,10 @@ class Command(ProductCommand):
         parser.add_argument(
             "--ledger",
             metavar="FILE",
-            type=Path,
             action="append",
             default=[],
             help="a copy of erasures.jsonl, if it is no longer where it was",
         )
 
     def lines(self, progress: Progress, options: dict[str, Any]) -> Iterator[Line]:
-        yield restore(progress, options["file"], options["ledger"])
+        yield restore(progress, options["file"], list(map(place, options["ledger"])))

@@ -11,10 +11,12 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.core.management.base import CommandParser
+from django.db import transaction
 
-from idcurate.core import gates, jobs, server
+from idcurate.core import gates, jobs, queues
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.models import User
+from idcurate.core.operating import server
 from idcurate.core.progress import Progress
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -27,6 +29,7 @@ class Command(ProductCommand):
         parser.add_argument("--demo", action="store_true", help="use a folder of made-up documents")
         parser.add_argument("--host", default="127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="0 takes a free one")
+        parser.add_argument("--no-workers", action="store_true", help="leave jobs to `worker`")
 
     def lines(self, progress: Progress, options: dict[str, Any]) -> Iterator[Line]:
         with server.listen(options["host"], options["port"]) as listener:
@@ -37,12 +40,12 @@ class Command(ProductCommand):
                     jobs.run_now("demo", progress)
                 progress.close()
             address = f"{settings.PUBLIC_URL or f'http://{host}:{listener.getsockname()[1]}'}/"
-            stop = server.stop_requested()
-            with server.serving(listener) as children:
+            taken = [] if options["no_workers"] else list(queues.WORKERS)
+            with server.running(listener, taken) as supervise:
                 yield {"address": address, "home": str(settings.HOME), **_first_login()}
                 if options["demo"] and _has_desktop():
                     webbrowser.open(address)
-                server.supervise(children, stop)
+                supervise()
 
     def describe(self, line: Line) -> str:
         command = shlex.join([sys.executable, "-m", "idcurate", "changepassword", line["user"]])
@@ -68,6 +71,7 @@ def _has_desktop() -> bool:
     return sys.stdout.isatty() and (sys.platform == "darwin" or bool(display))
 
 
+@transaction.atomic
 def _first_login() -> dict[str, str | None]:
     superusers = User.objects.filter(is_superuser=True, is_active=True).order_by("pk")
     if user := superusers.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).first():

@@ -10,6 +10,8 @@ from django.db import connection
 
 from idcurate.core.progress import Progress
 
+SMALL_TABLE, GROWTH = 2000, 2
+
 
 def scrub(progress: Progress) -> None:
     """Deleted rows linger in free pages, between the cells of used ones, and in the log."""
@@ -27,8 +29,20 @@ def scrub(progress: Progress) -> None:
         cursor.execute(f"PRAGMA busy_timeout={patience}")
 
 
+def analyze_grown_tables() -> None:
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE sqlite_schema")  # creates the table of statistics
+        cursor.execute("SELECT tbl, MAX(CAST(stat AS INTEGER)) FROM sqlite_stat1 GROUP BY tbl")
+        known = dict(cursor.fetchall())
+        for table in connection.introspection.table_names(cursor):
+            name = connection.ops.quote_name(table)
+            [rows] = cursor.execute(f"SELECT COUNT(*) FROM {name}").fetchone()
+            if rows > max(SMALL_TABLE, GROWTH * known.get(table, 0)):
+                cursor.execute(f"ANALYZE {name}")
+
+
 @contextmanager
-def copied_to(path: Path) -> Iterator[None]:
+def copied_to(progress: Progress, path: Path) -> Iterator[None]:
     """Meanwhile this thread reads what the copy holds, while others go on writing."""
     with connection.cursor() as cursor:
         cursor.execute("BEGIN DEFERRED")
@@ -41,7 +55,7 @@ def copied_to(path: Path) -> Iterator[None]:
             cursor.execute("ROLLBACK")
 
 
-def replace_with(path: Path) -> None:
+def replace_with(progress: Progress, path: Path) -> None:
     connection.ensure_connection()
     with closing(sqlite3.connect(path)) as copy:
         copy.backup(connection.connection)

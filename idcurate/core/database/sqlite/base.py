@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.db import transaction
 from django.db.backends.sqlite3 import base
 
 
@@ -36,6 +37,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super().close()
         finally:
             self._pass_turn()
+
+    @contextmanager
+    def writing(self, durable: bool, beside_others: bool) -> Iterator[None]:
+        if not durable:
+            self.cursor().execute("PRAGMA synchronous=NORMAL")
+        try:
+            with transaction.atomic(self.alias):
+                yield
+        finally:
+            if not durable:
+                self.cursor().execute("PRAGMA synchronous=FULL")
 
     @contextmanager
     def writing_in_turn(self) -> Iterator[None]:

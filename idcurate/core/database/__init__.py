@@ -1,0 +1,54 @@
+"""What idcurate asks of SQLite and PostgreSQL beyond Django's defaults.
+
+In both, transactions take turns, so what one has read still holds when it writes.
+"""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import Protocol
+
+from django.db import connection, transaction
+
+from idcurate.core.progress import Progress
+
+
+class Upkeep(Protocol):
+    """A module beside each backend."""
+
+    def scrub(self, progress: Progress) -> None: ...
+    def analyze_grown_tables(self) -> None: ...
+    def faults(self) -> list[str]: ...
+    # Whichever the backend, the file is an SQLite database.
+    def copied_to(self, progress: Progress, path: Path) -> AbstractContextManager[None]: ...
+    def replace_with(self, progress: Progress, path: Path) -> None: ...
+
+
+def upkeep() -> Upkeep:
+    from idcurate.core.database.postgresql import upkeep as of_postgresql
+    from idcurate.core.database.sqlite import upkeep as of_sqlite
+
+    return of_sqlite if connection.vendor == "sqlite" else of_postgresql
+
+
+def analyze_grown_tables() -> None:
+    """Keep the query planner informed. Without that, a rare filter reads every scan."""
+    upkeep().analyze_grown_tables()
+
+
+@contextmanager
+def writing(*, durable: bool = True, beside_others: bool = False) -> Iterator[None]:
+    """A transaction. One that locks all the rows it depends on may run `beside_others` of its kind,
+    which PostgreSQL allows.
+    """
+    if connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+    else:
+        with connection.writing(durable, beside_others):  # type: ignore[attr-defined]
+            yield
+
+
+def expendable(*, beside_others: bool = False) -> AbstractContextManager[None]:
+    """A transaction that does not wait for the disk, for what a power cut may lose: a lease."""
+    return writing(durable=False, beside_others=beside_others)

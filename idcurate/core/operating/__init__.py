@@ -1,0 +1,1 @@
+"""What runs and watches an installation. See docs/deployment.md."""
