@@ -1,7 +1,8 @@
-"""Five annotators with no pauses on a large dataset in SQLite, while a suggest job runs.
+"""Five annotators with no pauses on a large dataset, while a suggest job runs.
 
 The scans are copies of a few hundred generated photos, with suggestions spread over the catalog.
-Half are labelled already. Pictures are not fetched.
+Half are labelled already. Pictures are not fetched. With DATABASE_URL, give it an empty database
+and a superuser's role.
 """
 
 import argparse
@@ -20,7 +21,8 @@ from typing import Any
 from benchmarks.product import Api, Product, report
 from idcurate import home
 
-TARGET_MILLISECONDS = 100
+TARGET_MILLISECONDS, OVERVIEW_MILLISECONDS = 100, 500
+OVERVIEW = {"counts": "", "dashboard": "dashboard/", "team": "people/"}
 PEOPLE = [f"annotator{number}" for number in range(5)]
 TIMED = ("next", "save", "grid page", "filtered page")
 ORDERS = ("imported", "design", "unsure", "random", "imported")
@@ -53,6 +55,7 @@ def annotate(api: Api, person: int, codes: list[str], seconds: float) -> list[in
             *(f"label={code}", f"suggested={code}", f"issuer={code[:3]}", "flag=disagree"),
             *("state=open&max_probability=0.6", f"person={chance.choice(PEOPLE)}"),
             *(f"file={chance.randrange(1000)}7", "state=labelled", "flag=unframed"),
+            f"metadata=case%3D{chance.randrange(10**6)}",
         ]
         call("filtered page", "GET", f"scans/?brief=true&limit=40&{chance.choice(filters)}")
     return given
@@ -94,16 +97,20 @@ def main() -> None:
                 given = Counter(scan for each in work for scan in each.result())
             print(f"The job made {suggested() - before:,} suggestions meanwhile.")
             admin.call("cancel", "POST", f"jobs/{job['id']}/cancel/")
-            for name in ("", "dashboard/", "people/"):
-                admin.call(name, "GET", f"datasets/heap/{name}")
-                print(f"  GET datasets/heap/{name:11} {admin.times[name][0]:5.0f} ms")
+            while json.loads(admin.call("jobs", "GET", "jobs/?state=running"))["results"]:
+                time.sleep(1)
+            for name, path in [*OVERVIEW.items()] * 20:
+                admin.call(name, "GET", f"datasets/heap/{path}")
+    slowest_overview = max(report(name, admin.times[name]) for name in OVERVIEW)
     twice = sum(times > 1 for times in given.values())
     print(f"{len(given):,} scans labelled with no error; {twice} given twice.")
     slow = {
         name: report(name, [t for api in team for t in api.times[name]]) for name in team[0].times
     }
     print(f"Target for {', '.join(TIMED)}: p95 under {TARGET_MILLISECONDS} ms")
-    sys.exit(twice or any(slow[name] >= TARGET_MILLISECONDS for name in TIMED))
+    print(f"Target for {', '.join(OVERVIEW)}: p95 under {OVERVIEW_MILLISECONDS} ms")
+    is_slow = any(slow[name] >= TARGET_MILLISECONDS for name in TIMED)
+    sys.exit(twice or is_slow or slowest_overview >= OVERVIEW_MILLISECONDS)
 
 
 if __name__ == "__main__":

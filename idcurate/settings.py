@@ -1,6 +1,7 @@
 """Settings. docs/configuration.md describes the environment variables."""
 
 import os
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,9 @@ OIDC_CLIENT_SECRET = os.environ.get("IDCURATE_OIDC_CLIENT_SECRET", "")
 OIDC_ADMITS_ALL = os.environ.get("IDCURATE_OIDC_ADMITS") == "all"
 if OIDC_ISSUER and not OIDC_CLIENT_ID:
     raise ImproperlyConfigured("IDCURATE_OIDC_ISSUER needs IDCURATE_OIDC_CLIENT_ID")
+
+if not re.fullmatch(r"([1-9][0-9]{0,2})?", os.environ.get("IDCURATE_PROCESSES", "")):
+    raise ImproperlyConfigured("IDCURATE_PROCESSES is a number from 1 to 999")
 
 WEBHOOK_URL = os.environ.get("IDCURATE_WEBHOOK_URL", "")
 WEBHOOK_SECRET = os.environ.get("IDCURATE_WEBHOOK_SECRET", "")
@@ -139,7 +143,9 @@ if _database := os.environ.get("DATABASE_URL"):
     # Both ends notice within a minute that the other has vanished, which frees its locks.
     _patience = {"keepalives_idle": 20, "keepalives_interval": 5, "keepalives_count": 4}
     _session = [f"-c tcp_{name}={value}" for name, value in _patience.items()]
-    _options = {**_patience, "connect_timeout": 5, "options": " ".join([*_session, "-c jit=off"])}
+    # Compiling a query, or starting processes for it, takes longer than most pages may.
+    _session += ["-c jit=off", "-c parallel_setup_cost=6000"]
+    _options = {**_patience, "connect_timeout": 5, "options": " ".join(_session)}
     _server["OPTIONS"] = _options | _server.get("OPTIONS", {})
     DATABASES["default"] = {**_server, "ENGINE": "idcurate.core.database.postgresql"}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from idcurate.core.models import User
@@ -20,6 +20,9 @@ HOUR = timedelta(hours=1)
 HOURS_SHOWN = 48
 # A pace is taken from the latest labels, and a longer gap between two of them is a break.
 PACE_LABELS, BREAK = 2000, timedelta(minutes=5)
+
+# Hits are counted on so many checked scans, the last to be imported. More would add only time.
+MOST_JUDGED = 10_000
 
 Row = dict[str, Any]
 
@@ -48,14 +51,14 @@ def _count_between(
     since: datetime, until: datetime, *, dataset: Dataset
 ) -> QuerySet[Label, tuple[int]]:
     given = _given(dataset).filter(created__gte=since, created__lt=until)
-    return given.values("dataset").annotate(labels=Count("pk")).values_list("labels")
+    return given.values("dataset").annotate(labels=Count("*")).values_list("labels")
 
 
 def labels_per_hour(dataset: Dataset) -> float | None:
     """The team's recent pace, breaks left out."""
     times = list(
         _given(dataset)
-        .filter(cancelled_by=None)
+        .filter(~Exists(Label.objects.filter(cancels=OuterRef("pk"))))
         .order_by("-created")
         .values_list("created", flat=True)[:PACE_LABELS]
     )
@@ -81,20 +84,17 @@ def classes(dataset: Dataset) -> list[Row]:
 def method_hits(dataset: Dataset) -> list[Row]:
     """Against checked labels, on the scans that no method has learned from."""
     judged = dataset.scans.filter(state=State.LABELLED, promoted_to=None).exclude(split=Split.TRAIN)
-    # Apart, because the many with a design are counted from indexes alone.
-    parts = [
-        (judged.filter(design__isnull=False), Q(suggestions__named=F("design"))),
-        (
-            judged.filter(design=None).exclude(label__kind=Label.Kind.FAMILY),
-            Q(suggestions__named=None),
-        ),
-    ]
+    newest = judged.order_by("-pk").values_list("pk", flat=True)
+    span = (newest[MOST_JUDGED - 1 :].first() or 0, newest.first() or 0)
+    families = Label.objects.filter(design=None, kind=Label.Kind.FAMILY)
+    # By id, so that the rest is counted from indexes alone.
+    unjudged = Scan.objects.filter(label__in=families).values("pk")
+    judged = judged.filter(pk__range=span).exclude(pk__in=unjudged)
+    right = Q(suggestions__named=F("design")) | Q(suggestions__named=None, design=None)
     rows = []
     for method in _methods():
-        counts: Counter[str] = Counter()
-        for scans, right in parts:
-            answered = scans.filter(suggestions__method=method)
-            counts.update(answered.aggregate(scans=Count("pk"), hits=Count("pk", right)))
+        answered = judged.filter(suggestions__method=method, suggestions__scan__pk__range=span)
+        counts = answered.aggregate(scans=Count("pk"), hits=Count("pk", right))
         if counts["scans"]:
             rows.append({"method": method, **counts})
     return rows
@@ -155,7 +155,7 @@ def _on(scans: QuerySet[Scan]) -> QuerySet[Label]:
 
 
 def _count_by(column: str, rows: QuerySet[Any]) -> Counter[int]:
-    return Counter(dict(rows.values_list(column).annotate(Count("pk")).order_by()))
+    return Counter(dict(rows.values_list(column).annotate(n=Count("*")).order_by()))
 
 
 def _fleiss_kappa(pairs: list[list[str]]) -> float | None:

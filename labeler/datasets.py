@@ -64,7 +64,7 @@ def suggested_since(kind: str, fewest: int = 0) -> QuerySet[Dataset]:
 
 
 def counts(dataset: Dataset) -> Counts:
-    by_state = Counter(dict(dataset.scans.values_list("state").annotate(Count("pk")).order_by()))
+    by_state = Counter(dict(dataset.scans.values_list("state").annotate(n=Count("*")).order_by()))
     included = dataset.scans.filter(state__in=by_state.keys() - {State.EXCLUDED})
     scans = by_state.total() - by_state[State.EXCLUDED]
     return {

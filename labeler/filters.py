@@ -6,12 +6,14 @@ from collections.abc import Callable, Mapping
 from datetime import UTC, date, datetime, time
 from typing import Any
 
+from django.db import connection
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
 from rest_framework import serializers
 
+from idcurate.core.models import User
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
 from labeler.models import Document, Label, Pile, Scan, SourceName, State, Text
@@ -33,6 +35,7 @@ FLAGS = {
     "reference": Q(promoted_to__isnull=False),
     "shared": Q(promoted_to__shared_by__isnull=False),
 }
+FEW = 3000
 INCLUDED = "included"
 FAMILY = re.compile(r".+-.")
 
@@ -92,7 +95,7 @@ def _label(label: str) -> Q:
         return Q(design__in=designs)
     without_design = Label.objects.filter(design=None)
     named = without_design.filter(Q(kind=same_key(label)) | Q(family=label.upper()))
-    return Q(design__in=designs) | Q(label__in=named)
+    return Q(design__in=designs) | Q(label__in=_few(named))
 
 
 def _issuer(issuer: str) -> Q:
@@ -100,21 +103,31 @@ def _issuer(issuer: str) -> Q:
     families = Label.objects.filter(design=None, family__startswith=f"{issuer.upper()}-")
     documents = Document.objects.filter(issuer=issuer.upper())
     suggested = Q(suggested__in=designs)
-    others = [Q(design__in=designs), Q(label__in=families), Q(document__in=documents)]
+    others = [Q(design__in=designs), Q(label__in=_few(families)), Q(document__in=_few(documents))]
+    holds = Q(suggested & Q(label=None), *others, _connector=Q.OR)
+    if connection.vendor != "sqlite":
+        return holds
     # Each of these is read from an index alone, which joining them with OR would leave unused.
     first, *rest = (Scan.objects.filter(way).values("pk") for way in [suggested, *others])
-    holds = Q(suggested & Q(label=None), *others, _connector=Q.OR)
     return Q(pk__in=first.union(*rest, all=True)) & holds
+
+
+def _few(rows: QuerySet[Any], column: str = "pk") -> QuerySet[Any] | list[int]:
+    """Their ids, unless they are many. Only for a list can the planner tell how rare they are."""
+    ids = list(rows.values_list(column, flat=True)[: FEW + 1])
+    return ids if len(ids) <= FEW else rows.values(column)
 
 
 def _file(part: str) -> Q:
     spellings = {unicodedata.normalize(form, part) for form in ("NFC", "NFD")}  # macOS writes NFD
     named = Q(*(Q(name__icontains=each) for each in sorted(spellings)), _connector=Q.OR)
-    return Q(source__in=SourceName.objects.filter(named).values("source"))
+    return Q(source__in=_few(SourceName.objects.filter(named), "source"))
 
 
 def _metadata(pair: str) -> Q:
     column, _, value = pair.partition("=")
+    if connection.features.supports_json_field_contains:  # which has an index
+        return Q(metadata__contains={column_key(column): value})
     # As text, or a case number would be compared as a JSON number.
     return Q(Exact(Cast(KeyTextTransform(column_key(column), "metadata"), TextField()), value))
 
@@ -132,7 +145,7 @@ CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "issuer": _issuer,
     "flag": FLAGS.__getitem__,
     "tag": lambda name: Q(pk__in=Scan.tags.through.objects.filter(tag__name=name).values("scan")),
-    "person": lambda name: Q(label__user__username=name),
+    "person": lambda name: Q(label__user__in=_few(User.objects.filter(username=name))),
     "since": lambda day: Q(label__in=Label.objects.filter(created__gte=_at(day, time.min))),
     "until": lambda day: Q(label__created__lte=_at(day, time.max)),
     "file": _file,

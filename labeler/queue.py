@@ -112,7 +112,7 @@ def waiting_by_design(seat: Seat, filters: Filters) -> dict[int, int]:
 
     def count(scans: QuerySet[Scan]) -> Counter[int]:
         offered = scans.annotate(under=pool.offered).filter(under__isnull=False)
-        return Counter(dict(offered.values_list("under").annotate(Count("pk")).order_by()))
+        return Counter(dict(offered.values_list("under").annotate(n=Count("*")).order_by()))
 
     if filters.keys() - {"state"}:
         return count(pool.scans())

@@ -18,10 +18,17 @@ def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail if a test was left out")
 
 
-def pytest_collection_modifyitems(config, items):
-    other = "sqlite" if django.conf.settings.POSTGRESQL else "postgresql"
-    config.hook.pytest_deselected(items=[each for each in items if each.get_closest_marker(other)])
-    items[:] = [each for each in items if not each.get_closest_marker(other)]
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    if django.conf.settings.POSTGRESQL:  # what has no database need not run twice
+        items[:] = [
+            each
+            for each in items
+            if ({"db", "server"} & {*each.fixturenames} or each.get_closest_marker("django_db"))
+            and not each.get_closest_marker("sqlite")
+        ]
+    # The slow first, so that no worker is left to finish them alone.
+    items.sort(key=lambda each: not each.get_closest_marker("slow"))
 
 
 def pytest_sessionfinish(session):

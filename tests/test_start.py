@@ -12,6 +12,8 @@ from benchmarks.product import Product
 from benchmarks.servers import descendants
 from tests.support import wait_until
 
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]
+
 
 def alive(pids):
     listed = ["ps", "-o", "stat=", "-p", ",".join(map(str, pids))]

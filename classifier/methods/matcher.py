@@ -81,7 +81,7 @@ class MatcherMethod(Method):
 @contextmanager
 def _memo(cache: str | None, picture: Decodable) -> Iterator[Memo | None]:
     """A scan's pixels change only when its sheet is divided, and then so does its size."""
-    if cache is None:
+    if cache is None or not files.are_local():  # two requests cost more than it saves
         yield None
         return
     name, stored = f"{cache}.matcher", b""

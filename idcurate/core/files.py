@@ -97,6 +97,10 @@ def local_path(name: str) -> Path:
     return _store.local_path(name)
 
 
+def are_local() -> bool:
+    return isinstance(default_storage, FolderStorage)
+
+
 def require_store() -> None:
     """Raises an OutageError if it cannot be reached."""
     next(under("probe"), None)

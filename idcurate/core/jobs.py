@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.core.exceptions import ObjectDoesNotExist
@@ -81,7 +82,11 @@ def retry(jobs: QuerySet[Job]) -> int:
     """Those that failed or were cancelled go on from where they stopped. Returns how many."""
     ended = jobs.filter(state__in=(Job.State.FAILED, Job.State.CANCELLED))
     fresh = {"error": "", "finished": None, "interruptions": F("attempts"), "is_news": False}
-    return ended.update(state=Job.State.QUEUED, due=timezone.now(), **fresh)
+    again = list(ended.order_by("pk"))
+    ended.update(state=Job.State.QUEUED, due=timezone.now() + PAUSE, **fresh)
+    for job in again:
+        transaction.on_commit(partial(_dispatch, job))
+    return len(again)
 
 
 def interrupt(jobs: QuerySet[Job]) -> None:

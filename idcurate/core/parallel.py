@@ -23,6 +23,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+PROCESSES = int(os.environ.get("IDCURATE_PROCESSES") or CORES)
 BYTES_AHEAD = 256 * 2**20
 TRIES = 3
 FORK = multiprocessing.get_context("fork")
@@ -79,11 +80,11 @@ def _pooled(
         taken.popleft()
         return result
 
-    with suppress(BrokenProcessPool), ProcessPoolExecutor(CORES, FORK, _adopt, (work,)) as pool:
+    with suppress(BrokenProcessPool), ProcessPoolExecutor(PROCESSES, FORK, _adopt, (work,)) as pool:
         for item in items:
             taken.append(item)
             futures.append(pool.submit(_call, item))
-            while len(taken) >= 8 * CORES or sum(map(size_of, taken)) > BYTES_AHEAD:
+            while len(taken) >= 8 * PROCESSES or sum(map(size_of, taken)) > BYTES_AHEAD:
                 yield oldest()
         while futures:
             yield oldest()

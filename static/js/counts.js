@@ -6,7 +6,8 @@ let watching = false;
 /** Follows a dataset's counts for as long as suggestions are still coming. */
 export async function watchCounts(api) {
   if (watching) return;
-  for (watching = true; watching; await pause(watching ? 1000 : 0)) {
+  for (watching = true; watching; ) {
+    const asked = performance.now();
     const counts = await get(api).catch(showProblem);
     watching = counts?.suggested < counts?.scans;
     if (!counts) return;
@@ -14,5 +15,7 @@ export async function watchCounts(api) {
     for (const name of ["suggested", "labelled"]) byId(`share-${name}`).value = counts[name] / (counts.scans || 1);
     byId("automatic").hidden = !counts.automatic;
     byId("no-scans").hidden = counts.scans + counts.excluded > 0;
+    // Counting millions of scans must not keep the database busy.
+    if (watching) await pause(Math.max(1000, 10 * (performance.now() - asked)));
   }
 }

@@ -3,6 +3,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.product import Product
@@ -24,15 +25,26 @@ def server(tmp_path_factory, empty_home, server_settings):
     """`start` in a process of its own, with real workers."""
     if CHROMIUM is None:
         pytest.skip("Chromium is not installed, so the browser tests were left out")
-    product = Product(
-        shutil.copytree(empty_home, tmp_path_factory.mktemp("own") / "home"), **server_settings
-    )
+    home = shutil.copytree(empty_home, tmp_path_factory.mktemp("own") / "home")
+    if settings.POSTGRESQL:
+        (home / "idcurate.sqlite3").unlink()
+        server_settings = {**server_settings, "DATABASE_URL": settings.POSTGRESQL.new_database()}
+    product = Product(home, **server_settings)
     with product.serving() as printed:
         yield SimpleNamespace(run=product.run, **printed)
 
 
+@pytest.fixture(scope="module")
+def browser(server):
+    with (
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=CHROMIUM) as it,
+    ):
+        yield it
+
+
 @pytest.fixture
-def new_page(server):
+def new_page(server, browser):
     """Opens a separate browser profile. A script error or a breach of policy fails the test."""
     faults = []
 
@@ -43,10 +55,9 @@ def new_page(server):
         page.on("dialog", lambda dialog: dialog.accept())
         return page
 
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        yield new_page
-        browser.close()
+    yield new_page
+    for context in browser.contexts:
+        context.close()
     assert not faults
 
 

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import backbone
 from tests.browser.actions import scans, serious_faults
 from tests.support import CODES, DESIGNS
 
+pytestmark = pytest.mark.slow
 LONG = 300_000
 
 

@@ -6,11 +6,13 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.actions import drop, labels, look_at
 from tests.support import CODES, DESIGNS, UNLISTED, photo_jpeg, write_files, zipped
 
+pytestmark = pytest.mark.slow
 LOAD_WITH_KERAS = """
 import json, sys, keras
 found = {}

@@ -18,6 +18,7 @@ from labeler.models import Suggestion
 from tests import backbone
 from tests.support import DESIGNS, command, saved, write_files
 
+pytestmark = pytest.mark.slow
 TWO = DESIGNS[:2]
 CODES = [design.code for design in TWO]
 SIDE = 64

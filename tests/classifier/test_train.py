@@ -23,6 +23,7 @@ from labeler.models import Scan
 from tests import backbone
 from tests.support import CODES, DESIGNS, command, photo_jpeg, run_jobs, write_files
 
+pytestmark = pytest.mark.slow
 OUTSIDE = """
 import json, sys, keras, keras_hub, numpy, onnxruntime
 crops = numpy.load("crops.npy").astype("float32")

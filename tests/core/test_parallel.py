@@ -8,7 +8,7 @@ from tests.support import ROOT
 ORPHANS = """
 import os, signal
 from idcurate.core import parallel
-parallel.CORES = 2
+parallel.PROCESSES = 2
 for _ in parallel.parallel_map(abs, range(100)):
     os.kill(os.getpid(), signal.SIGKILL)
 """

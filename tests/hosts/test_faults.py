@@ -22,7 +22,7 @@ from tests import backbone
 from tests.hosts.team import Annotator, Client
 from tests.support import CODES, DESIGNS, photo_jpeg, picture, wait_until, write_files, zipped
 
-pytestmark = pytest.mark.sqlite  # it names its own databases
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]  # it names its own databases
 # Enough for a job to be shared out in batches.
 SCANS = 220
 SUGGEST = {"kind": "suggest"}

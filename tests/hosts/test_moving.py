@@ -10,7 +10,7 @@ from benchmarks.product import Api, Product
 from idcurate.core.places import place
 from tests.support import CODES, DESIGNS, photo_jpeg, write_files
 
-pytestmark = pytest.mark.sqlite  # it names its own databases
+pytestmark = [pytest.mark.slow, pytest.mark.sqlite]  # it names its own databases
 
 
 def rows(path):

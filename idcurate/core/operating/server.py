@@ -23,7 +23,7 @@ from idcurate.core.outages import OUTAGES, cause_of, is_outage
 from idcurate.core.parallel import CORES
 
 GRACE_SECONDS, FALSE_STARTS = 3, 5
-RESTART_SECONDS, WATCH_SECONDS, HOUSEKEEPING_SECONDS = 2, 1, 20
+RESTART_SECONDS, WATCH_SECONDS, RECOVER_SECONDS, HOUSEKEEPING_SECONDS = 2, 1, 3, 20
 # Kills a process group when its input closes, as it does even if this process is killed.
 REAPER = """
 import contextlib, os, signal, sys
@@ -118,7 +118,7 @@ def running(listener: socket.socket | None, queues: Sequence[str]) -> Iterator[C
             stack.callback(web.stop)
             _repeat(_renewing(web), WATCH_SECONDS, stop)
         stack.callback(stop.set)
-        _repeat(jobs.recover, WATCH_SECONDS, stop)
+        _repeat(jobs.recover, RECOVER_SECONDS, stop)
         _repeat(lambda: hosts.sign_in(queues), HOUSEKEEPING_SECONDS, stop)
         _repeat(_keep_house, HOUSEKEEPING_SECONDS, stop)
         if settings.WEBHOOK_URL:
