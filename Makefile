@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
+# What the run on PostgreSQL leaves out, to save six minutes. AGAIN= runs it all.
+AGAIN ?= -m "not slow" --ignore tests/browser
 
 .PHONY: run install test lint lock
 
@@ -9,7 +12,10 @@ run: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+	@if $(BIN)/python -c 'from benchmarks.servers import PostgreSQL as P; exit(not P.path())'; \
+	then TEST_ON=postgresql $(PYTEST) $(AGAIN) $(ARGS); \
+	else echo "PostgreSQL is not installed, so the second run, on it, was left out."; fi
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check

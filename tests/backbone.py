@@ -2,11 +2,13 @@
 
 import shutil
 from functools import cache
+from unittest import mock
 
 from django.conf import settings
 from django.test import override_settings
 
 from classifier.embeddings import prepare_backbone
+from idcurate.core import locks
 from idcurate.core.progress import Progress
 
 
@@ -15,7 +17,10 @@ def exported():
     """Its folder."""
     root, default = settings.HOME / "exported", settings.STORAGES["default"]
     own = {**default, "OPTIONS": {**default["OPTIONS"], "location": root}}
-    with override_settings(STORAGES={**settings.STORAGES, "default": own}):
+    with (
+        override_settings(STORAGES={**settings.STORAGES, "default": own}),
+        mock.patch.object(locks, "exclusively"),  # which may need a database
+    ):
         return root / prepare_backbone(Progress())
 
 

@@ -12,7 +12,7 @@ from tests.support import CODES, DESIGNS, ROOT, photo_jpeg, write_files
 ALONE = ["unshare", "--map-root-user", "--net"]
 
 
-@pytest.mark.sqlite
+@pytest.mark.slow
 def test_the_main_job_sends_nothing_out_and_logs_no_name(tmp_path, empty_home, catalog_folder):
     if not shutil.which("unshare") or subprocess.run([*ALONE, "true"]).returncode:
         pytest.skip("There are no network namespaces here, so the offline run was left out")
