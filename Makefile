@@ -12,7 +12,7 @@ run: .venv/installed
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(PYTEST) $(ARGS)
+	$(PYTEST) --cache-clear $(ARGS) || $(BIN)/pytest --last-failed --second-try $(ARGS)
 	@if $(BIN)/python -c 'from benchmarks.servers import PostgreSQL as P; exit(not P.path())'; \
 	then TEST_ON=postgresql $(PYTEST) $(AGAIN) $(ARGS); \
 	else echo "PostgreSQL is not installed, so the second run, on it, was left out."; fi

@@ -65,15 +65,12 @@ def main() -> None:
         os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
         for name in [*home.SERVERS, "IDCURATE_LEDGER", "IDCURATE_WEBHOOK_URL"]:
             os.environ.pop(name, None)
-    if home.unfinished_restore().exists() and command != "restore":
-        print(f"Restoring into {home.location()} was cut short. Run it again.", file=sys.stderr)
-        sys.exit(3)
 
     from django.core.exceptions import ImproperlyConfigured
     from django.db import DatabaseError
 
     try:
-        home.set_up(moving=command == "move")
+        home.set_up(moving=command == "move", restoring=command == "restore")
     except (ImproperlyConfigured, UsageError) as error:
         print(error, file=sys.stderr)
         sys.exit(2)

@@ -18,6 +18,8 @@ REPLACED = {
     "DATABASE_URL": [DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"],
     "IDCURATE_STORE": [SECRET, FILES, LEDGER],
 }
+# While the store has this file, it may hold scans that have been erased since.
+RESTORING = "restoring"
 SERVERS = [*REPLACED, "REDIS_URL"]
 
 _in_use: IO[str] | None = None
@@ -29,17 +31,12 @@ def location() -> Path:
     )
 
 
-def unfinished_restore() -> Path:
-    """While this file exists, the folder may hold scans that have been erased since."""
-    return location() / "restoring"
-
-
 def left_to_move() -> list[str]:
     """The settings that name a server for what is still in the folder."""
     return [name for name in servers_named() if (location() / REPLACED[name][0]).exists()]
 
 
-def set_up(*, moving: bool = False) -> None:
+def set_up(*, moving: bool = False, restoring: bool = False) -> None:
     """Start Django on the data folder, creating or upgrading the installation first."""
     import django
     from django.conf import settings
@@ -62,14 +59,17 @@ def set_up(*, moving: bool = False) -> None:
         kept = key or settings.STORE / SECRET
         stored = kept.read_bytes().decode() if kept.exists() else ""
         settings.SECRET_KEY = stored or secrets.token_urlsafe(50)
+        is_half_restored = (settings.STORE / RESTORING).exists()
+        if is_half_restored and not restoring:
+            raise StoppedError(f"Restoring into {settings.STORE} has not ended. Run it again.")
         django.setup()
 
         from idcurate.core import installation
 
         installation.migrate()
         if not moving:
-            if not unfinished_restore().exists():  # which may have changed only one of the two
-                installation.require_own_key()
+            if not is_half_restored:  # which may have changed only one of the two
+                installation.require_own_key(store_has_one=bool(stored))
             if not stored:
                 kept.write_bytes(settings.SECRET_KEY.encode())
             installation.note_key()

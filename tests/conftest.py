@@ -16,6 +16,17 @@ hypothesis.settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="fail if a test was left out")
+    parser.addoption(
+        "--second-try", action="store_true", help="with --lf: if only a browser failed"
+    )
+
+
+def pytest_sessionstart(session):
+    """A page's timing depends on what else keeps the machine busy. Nothing else is tried again."""
+    if session.config.getoption("--second-try"):
+        failed = session.config.cache.get("cache/lastfailed", {})
+        if not failed or not all(name.startswith("tests/browser/") for name in failed):
+            pytest.exit("Only browser tests get a second try.", pytest.ExitCode.TESTS_FAILED)
 
 
 @pytest.hookimpl(trylast=True)
@@ -44,9 +55,16 @@ def in_the_foreground(monkeypatch):
     monkeypatch.setattr(parallel, "_in_background", False)
 
 
+@pytest.fixture(autouse=True)
+def forking_once(request):
+    """Children have no database, so the run on PostgreSQL would only repeat them."""
+    if django.conf.settings.POSTGRESQL:
+        request.getfixturevalue("without_forks")
+
+
 @pytest.fixture
 def without_forks(monkeypatch):
-    def in_this_process(work, items, size_of):
+    def in_this_process(work, items, *_):
         yield from map(work, items)
 
     monkeypatch.setattr(parallel, "_pooled", in_this_process)

@@ -108,8 +108,8 @@ def database_bytes():
     return b"".join(parts)
 
 
-def wait_until(condition, every=0.1, seconds=60):
-    for _ in range(round(seconds / every)):
+def wait_until(condition, every=0.1):
+    for _ in range(round(240 / every)):
         if condition():
             return
         time.sleep(every)

@@ -78,7 +78,6 @@ def wanting_help() -> int | None:
 
 
 def help_with(job_id: int) -> None:
-    parallel.use_idle_time_only()
     with gates.working() as held:
         if (first := _on_offer(job_id).first()) is None:
             return

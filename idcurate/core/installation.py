@@ -7,6 +7,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from idcurate.core import files
 from idcurate.core.errors import StoppedError
 from idcurate.core.models import Installation
 
@@ -19,12 +20,19 @@ def migrate() -> None:
         call_command("migrate", verbosity=0)
 
 
-def require_own_key() -> None:
-    """Or a host that was not told of the store would keep its files to itself."""
-    if connection.vendor != "sqlite" and _noted() not in ("", _fingerprint()):
+def require_own_key(store_has_one: bool) -> None:
+    """Or a host would keep its files to itself, or take another database's for orphans."""
+    is_local = settings.STORE == settings.HOME
+    if is_local and connection.vendor == "sqlite":
+        return
+    if _noted() not in ("", _fingerprint()):
         raise StoppedError(
             f"This database's files are not in {settings.STORE}. "
             "Set IDCURATE_STORE as on the other hosts; without it, there can be only one."
+        )
+    if not _noted() and (any(files.under("")) if is_local else store_has_one):
+        raise StoppedError(
+            f"{settings.STORE} belongs with another database. Set DATABASE_URL to that one."
         )
 
 

@@ -1,6 +1,7 @@
 """Run registered work in the background. Every job must be safe to run twice."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Mapping
 from datetime import timedelta
@@ -78,6 +79,10 @@ def cancel(jobs: QuerySet[Job]) -> None:
     jobs.filter(state__in=UNFINISHED).update(**_ended(Job.State.CANCELLED))
 
 
+def fail(jobs: QuerySet[Job], cause: str) -> None:
+    jobs.filter(state__in=UNFINISHED).update(**_ended(Job.State.FAILED, error=cause))
+
+
 def retry(jobs: QuerySet[Job]) -> int:
     """Those that failed or were cancelled go on from where they stopped. Returns how many."""
     ended = jobs.filter(state__in=(Job.State.FAILED, Job.State.CANCELLED))
@@ -94,9 +99,9 @@ def interrupt(jobs: QuerySet[Job]) -> None:
     _hand_back(jobs.exclude(kind__in=[name for name in _kinds if not _kinds[name].interruptible]))
 
 
-def hand_back_this_hosts() -> None:
-    """When its workers are stopped on purpose."""
-    _hand_back(Job.objects.filter(host=hosts.own_name()))
+def hand_back(group: int) -> None:
+    """When this process group of workers is stopped on purpose."""
+    _hand_back(Job.objects.filter(host=hosts.own_name(), group=group))
 
 
 def are_idle() -> bool:
@@ -194,7 +199,7 @@ def _hand_back(jobs: QuerySet[Job]) -> None:
 
 def _try_again_later(job: Job, cause: str) -> None:
     if (tries := job.attempts - job.interruptions) >= MAX_ATTEMPTS:
-        _attempt(job).update(**_ended(Job.State.FAILED, error=f"{cause} That was try {tries}."))
+        fail(_attempt(job), f"{cause} That was try {tries}.")
     else:
         due = timezone.now() + PAUSE * (tries - 1) ** 2
         _attempt(job).update(state=Job.State.QUEUED, due=due, error=f"{cause} It will try again.")
@@ -222,7 +227,8 @@ def _free_to_run() -> QuerySet[Job]:
 
 @transaction.atomic
 def _claim(job_id: int) -> Job | None:
-    taken = {"attempts": F("attempts") + 1, "host": hosts.own_name(), "error": ""}
+    taken: dict[str, object] = {"attempts": F("attempts") + 1, "error": ""}
+    taken |= {"host": hosts.own_name(), "group": os.getpgrp()}
     claimed = _free_to_run().filter(pk=job_id).update(state=Job.State.RUNNING, **taken)
     return Job.objects.get(pk=job_id) if claimed else None
 

@@ -50,6 +50,7 @@ class Job(models.Model):
     # From when a waiting job's message is taken for lost, and sent again.
     due = models.DateTimeField(default=timezone.now)
     host = models.CharField(max_length=100, blank=True)
+    group = models.PositiveIntegerField("its worker's process group", default=0)
     # Set while the webhook has yet to hear of its end.
     is_news = models.BooleanField(default=False, db_index=True)
     started_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True)

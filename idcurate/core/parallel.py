@@ -47,10 +47,11 @@ def parallel_map(
         yield from map(work, first)
         return
     items = chain(first, items)
+    outcomes: Counter[str] = Counter()
     with threadpool_limits(1):
-        while cut_off := (yield from _pooled(work, items, size_of)):
+        while cut_off := (yield from _pooled(work, items, size_of, outcomes)):
             try:
-                yield from (_alone(work, item) for item in cut_off)
+                yield from (_alone(work, item, outcomes) for item in cut_off)
             finally:
                 hazards.forget()
 
@@ -69,7 +70,10 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
 
 
 def _pooled(
-    work: Callable[[Item], Result], items: Iterator[Item], size_of: Callable[[Item], int]
+    work: Callable[[Item], Result],
+    items: Iterator[Item],
+    size_of: Callable[[Item], int],
+    outcomes: Counter[str],
 ) -> Generator[Result, None, list[Item]]:
     """If a child dies, it returns the items that were taken and have not been answered."""
     taken: deque[Item] = deque()
@@ -78,6 +82,7 @@ def _pooled(
     def oldest() -> Result:
         result = futures.popleft().result()
         taken.popleft()
+        outcomes["sound"] += 1
         return result
 
     with suppress(BrokenProcessPool), ProcessPoolExecutor(PROCESSES, FORK, _adopt, (work,)) as pool:
@@ -91,7 +96,7 @@ def _pooled(
     return list(taken)
 
 
-def _alone(work: Callable[[Item], Result], item: Item) -> Result:
+def _alone(work: Callable[[Item], Result], item: Item, outcomes: Counter[str]) -> Result:
     """In a child of its own. A picture that keeps killing it is refused from then on."""
     deaths: Counter[hazards.Culprit | None] = Counter()
     while True:
@@ -111,6 +116,7 @@ def _alone(work: Callable[[Item], Result], item: Item) -> Result:
             result, error = said
             if error:
                 raise error
+            outcomes["sound"] += not deaths
             return cast(Result, result)
         deaths[suspect] += 1
         if deaths[suspect] >= TRIES:
@@ -118,6 +124,9 @@ def _alone(work: Callable[[Item], Result], item: Item) -> Result:
             how = signal.strsignal(-status) if status < 0 else f"exit status {status}"
             if suspect is None:
                 raise StoppedError(f"A worker died {TRIES} times at the same step ({how}).")
+            outcomes["deadly"] += 1
+            if outcomes["deadly"] > max(TRIES, outcomes["sound"]):
+                raise StoppedError(f"Workers die of most pictures ({how}). Is this host sound?")
             hazards.set_aside(suspect, f"It crashed its worker {TRIES} times ({how}).")
 
 

@@ -46,6 +46,9 @@ class InBucket:
     def write_bytes(self, data: bytes) -> None:
         self._whole_bucket().put(self.key, data)
 
+    def unlink(self) -> None:
+        self._whole_bucket().delete(self.key)
+
     def _whole_bucket(self) -> "BucketStorage":
         return _storage_of(InBucket(self.bucket, ""))
 

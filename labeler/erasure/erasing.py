@@ -22,6 +22,7 @@ from prado.editing import stop_sharing
 from prado.models import Design, Reference
 
 Reason = Erasure.Reason
+CUT_OFF = "It was cut off, and going on could bring erased scans back. Upload the rest again."
 COUNTS = ("scans", "files", "rewritten", "exports", "models")
 
 
@@ -123,6 +124,8 @@ def _carry_out(progress: Progress, erasures: list[Erasure], dataset_ids: list[in
     counts = {"exports": remake_without_erased(progress, dataset_ids, neighbours)}
     for hook in hooks.after_erasure:
         counts |= hook(progress, dataset_ids)
+    begun = Job.objects.filter(kind="import_scans", attempts__gt=0)
+    jobs.fail(begun.filter(arguments__dataset_id__in=dataset_ids), CUT_OFF)
     # What a failed import left may be one of the files, and its list of failures has names.
     uploads.discard(Upload.objects.filter(job__arguments__dataset_id__in=dataset_ids))
     inventory.delete_orphans(progress, [folder_of(pk) for pk in dataset_ids])

@@ -4,11 +4,12 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 
 from django.conf import settings
 
 from idcurate.core.errors import UsageError
-from idcurate.core.places import InBucket, Place
+from idcurate.core.places import InBucket, Place, place
 from labeler.erasure.marks import Mark
 from labeler.models import Erasure
 
@@ -35,6 +36,11 @@ def append(erasure: Erasure) -> None:
         os.fsync(file.fileno())
 
 
+def leave_address(old: Path) -> None:
+    """Earlier backups know only where the ledger was."""
+    old.write_text(json.dumps({"format": FORMAT, "moved_to": str(settings.LEDGER)}))
+
+
 def contents() -> bytes:
     return settings.LEDGER.read_bytes() if settings.LEDGER.exists() else b""
 
@@ -57,5 +63,9 @@ def _entries(lines: list[str]) -> Iterator[Erasure]:
         entry = json.loads(line)
         if entry["format"] > FORMAT:
             raise ValueError("it is from a later idcurate.")
+        if "moved_to" in entry:
+            moved = place(entry["moved_to"])
+            yield from read(moved) if moved.exists() else ()
+            continue
         marks = [Mark(*mark) for mark in entry["marks"]]
         yield Erasure(key=uuid.UUID(entry["key"]), deletes=entry["deletes"], marks=marks)

@@ -8,6 +8,7 @@ import numpy as np
 from idcurate.core import files
 from idcurate.core.blanking import Cut, without
 from idcurate.core.errors import StoppedError
+from idcurate.core.outages import OUTAGES
 from labeler.erasure.marks import Hit
 from labeler.models import Scan
 from labeler.models.datasets import folder_of
@@ -20,7 +21,7 @@ def rewrite(hit: Hit) -> None:
         data = without(files.read(source.file), cuts)
     except FileNotFoundError:
         return
-    except OSError:
+    except (OSError, *OUTAGES):
         raise
     except Exception as error:  # the PDF and picture libraries each have types of their own
         others = ", ".join(str(scan.pk) for scan in hit.survivors[:20])

@@ -95,13 +95,13 @@ def restore(progress: Progress, path: Path, ledgers: list[Place]) -> dict[str, i
     entries = [entry for each in ledgers for entry in ledger.read(each)]
     if not path.is_file():
         raise UsageError(f"There is no file {path}.")
-    unfinished = home.unfinished_restore()
+    unfinished = settings.STORE / home.RESTORING
     if not unfinished.exists() and not (has_no_rows() and not any(files.under(""))):
         where = "folder" if settings.STORE == settings.HOME else "folder, database and store"
         raise UsageError(f"{settings.STORE} is in use. Restore into an empty data {where}.")
-    require_no_hosts()
-    was_empty = not unfinished.exists()
-    unfinished.touch()
+    if was_empty := not unfinished.exists():
+        require_no_hosts()
+    unfinished.write_bytes(b"")
     with files.scratch_folder() as scratch:
         try:
             manifest = _unpack(progress, path, scratch)
@@ -148,7 +148,7 @@ def has_no_rows() -> bool:
 
 def require_no_hosts() -> None:
     """They would go on with the key that they started with."""
-    if not home.unfinished_restore().exists() and (host := hosts.at_work().first()):
+    if host := hosts.at_work().first():
         raise UsageError(f"idcurate is running on {host}. Stop it first.")
 
 

@@ -18,6 +18,7 @@ from idcurate.core.models import Event, Host
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from idcurate.core.storage.folder import FolderStorage
+from labeler.erasure import ledger
 from labeler.safekeeping import backups, inventory
 
 
@@ -42,6 +43,8 @@ def move(progress: Progress) -> dict[str, Any]:
     for part in (part for name in moving for part in home.REPLACED[name]):
         if (settings.HOME / part).exists() and settings.HOME / part != settings.LEDGER:
             (settings.HOME / part).rename(left / part)
+    if files_move and settings.HOME / home.LEDGER != settings.LEDGER:
+        ledger.leave_address(settings.HOME / home.LEDGER)
     (settings.HOME / "moving").unlink()
     progress.log(f"What was moved is still in {left}. Delete that once you are content.")
     return {**backups.counts(), "copied": copied, **inventory.verify(progress)}
@@ -81,8 +84,8 @@ def _copy_files(progress: Progress) -> int:
         default_storage.delete(name)
     copies = (name for some in parallel_map(copy, batched(names, 20)) for name in some)
     count = sum(1 for _ in progress.track("Copying files", copies, len(names)))
-    if (ledger := settings.HOME / home.LEDGER).exists():
-        (settings.STORE / home.LEDGER).write_bytes(ledger.read_bytes())
+    if (own := settings.HOME / home.LEDGER).exists():
+        (settings.STORE / home.LEDGER).write_bytes(own.read_bytes())
     return count
 
 

@@ -32,6 +32,17 @@ def test_a_search_that_finds_nothing_labels_nothing(page, heap):
     assert labels(page, heap) == [None] * 3
 
 
+def test_enter_does_not_outlast_the_search_that_it_was_pressed_in(page, heap):
+    unanswered = []
+    page.route("**/designs/?*", lambda request: unanswered.append(request))
+    press(page, "x", "Enter", "Escape")
+    page.wait_for_timeout(300)
+    with page.expect_response("**/designs/?*"):
+        unanswered[0].continue_()
+    look_at(page, "0.jpg")
+    assert labels(page, heap) == [None] * 3
+
+
 def test_a_code_that_starts_with_a_digit_can_be_typed(page, heap, api):
     api("POST", "designs/", data={"code": "01_badge"})
     page.reload()

@@ -1,6 +1,7 @@
 """What training does around any learner: splits, reports, activation, runs and schedules."""
 
 import json
+import os
 from datetime import timedelta
 
 import pytest
@@ -187,7 +188,7 @@ def test_a_killed_job_keeps_its_snapshot_though_people_went_on_labelling(learner
         jobs.execute(job["id"])
     learner.meanwhile = lambda: None
     label_one(admin)
-    jobs.hand_back_this_hosts()
+    jobs.hand_back(os.getpgrp())
     run_jobs()
     assert ModelVersion.objects.get().snapshot.items.count() == 20
 

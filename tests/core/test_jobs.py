@@ -108,12 +108,12 @@ def test_an_outage_is_waited_out_and_in_the_end_named():
     assert Job.objects.get().state == "queued"
 
 
-def test_stopping_hands_back_this_hosts_jobs_alone():
-    for host in (hosts.own_name(), "another"):
-        Job.objects.create(kind="test", state="running", attempts=1, host=host)
-    jobs.hand_back_this_hosts()
+def test_stopping_hands_back_those_workers_jobs_alone():
+    for host, group in [(hosts.own_name(), 7), (hosts.own_name(), 8), ("another", 7)]:
+        Job.objects.create(kind="test", state="running", attempts=1, host=host, group=group)
+    jobs.hand_back(7)
     states = Job.objects.order_by("pk").values_list("state", "interruptions")
-    assert list(states) == [("queued", 1), ("running", 0)]
+    assert list(states) == [("queued", 1), ("running", 0), ("running", 0)]
 
 
 def test_uploads_and_training_have_queues_of_their_own(django_capture_on_commit_callbacks):

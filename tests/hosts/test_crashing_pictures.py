@@ -12,6 +12,7 @@ from idcurate.core.parallel import parallel_map
 from labeler.models import Scan
 from tests.support import command, import_pictures, picture, run_jobs, upload
 
+pytestmark = pytest.mark.sqlite  # the other run does not fork
 HEAP = "/api/v1/datasets/heap/"
 
 
@@ -44,6 +45,13 @@ def test_a_child_that_is_killed_once_costs_nothing(tmp_path):
 def test_deaths_that_no_picture_explains_stop_the_work():
     with pytest.raises(StoppedError, match=r"died 3 times at the same step \(Killed"):
         list(parallel_map(lambda number: number == 3 and die(), range(9)))
+
+
+def test_a_host_that_dies_of_every_picture_stops_early(catalog, deadly, tmp_path):
+    import_pictures(tmp_path, 9)
+    deadly += map(picture, range(9))
+    assert "Is this host sound?" in command("suggest", "heap", status=3)
+    assert Scan.objects.filter(state="excluded").count() == 3
 
 
 @pytest.mark.parametrize("count", [1, 5])

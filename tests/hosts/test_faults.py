@@ -57,13 +57,17 @@ class Trial:
     @contextmanager
     def in_mid_job(self):
         """Afterwards all jobs must end, the failed ones at a second try, and labelling go on."""
+
+        def suggesting():
+            return [job for job in self.jobs(None, "suggest") if job["id"] > importing["id"]]
+
         self._wait_for_jobs()
         distinct = {f"{n}.jpg": self._photo + uuid.uuid4().bytes for n in range(SCANS)}
         upload = self.call("POST", "uploads/")["id"]
         self.call("POST", f"uploads/{upload}/files/", files={"file": ("a.zip", zipped(distinct))})
-        self.call("POST", "datasets/heap/imports/", json={"upload": upload})
+        importing = self.call("POST", "datasets/heap/imports/", json={"upload": upload})
         self.scans += SCANS
-        wait_until(lambda: any(job["done"] for job in self.jobs("running", "suggest")), 0.05)
+        wait_until(lambda: any(job["done"] for job in suggesting()), 0.05)
         yield
         self.finish()
 
@@ -107,7 +111,7 @@ class Trial:
                     self.call("POST", f"jobs/{job['id']}/cancel/")
             return not left
 
-        wait_until(is_idle, 0.2, seconds=240)
+        wait_until(is_idle, 0.2)
 
 
 def processes(root, words):

@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.product import Api, Product
 from idcurate.core.places import place
+from labeler.erasure import ledger
 from tests.support import CODES, DESIGNS, photo_jpeg, write_files
 
 pytestmark = [pytest.mark.slow, pytest.mark.sqlite]  # it names its own databases
@@ -51,6 +52,8 @@ def test_there_and_back_again(tmp_path, empty_home, catalog_folder, postgresql, 
     assert local.refusal("verify")[0] == 3
     forgetful = Product(tmp_path / "forgetful", DATABASE_URL=servers["DATABASE_URL"])
     assert "Set IDCURATE_STORE" in forgetful.refusal("worker")[1]
+    rowless = Product(tmp_path / "rowless", IDCURATE_STORE=servers["IDCURATE_STORE"])
+    assert "Set DATABASE_URL" in rowless.refusal("verify", "--tidy")[1]
     second = Product(shutil.copytree(empty_home, tmp_path / "second"), **servers)
     assert "is in use" in second.refusal("move")[1]
 
@@ -62,6 +65,7 @@ def test_there_and_back_again(tmp_path, empty_home, catalog_folder, postgresql, 
 
     [erased] = other.run("erase", "--file", tmp_path / "in/Zoë 1.jpg").lines
     assert str(home / "moved") in [copy["path"] for copy in erased["copies"]]
+    assert len(ledger.read(home / "erasures.jsonl")) == 2  # where earlier backups look
     anew = {"DATABASE_URL": postgresql.new_database(), "IDCURATE_STORE": s3.new_prefix()}
     restored = Product(tmp_path / "anew", **anew)
     [counts] = restored.run("restore", tmp_path / "b.tar").lines

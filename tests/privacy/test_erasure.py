@@ -33,6 +33,7 @@ from tests.support import (
     picture,
     run_jobs,
     saved,
+    upload,
     wait_until,
     write_files,
 )
@@ -328,3 +329,14 @@ def test_the_ledger_holds_no_name_and_no_whole_hash(store, tmp_path):
     command("erase", "--file", tmp_path / "in")
     ledger, sha256 = settings.LEDGER.read_text(), hashlib.sha256(data).hexdigest()
     assert (sha256[:20] in ledger, sha256 in ledger, "Quill" in ledger) == (True, False, False)
+
+
+def test_an_import_that_was_cut_off_does_not_bring_it_back(admin, tmp_path):
+    import_pictures(tmp_path, 2)
+    sent = upload(admin, {"000.jpg": picture(0)})
+    job = admin.post(f"{HEAP}imports/", {"upload": sent}).json()
+    Job.objects.filter(pk=job["id"]).update(attempts=1)
+    command("erase", "--file", tmp_path / "in/000.jpg")
+    run_jobs()
+    assert Scan.objects.count() == 1
+    assert "Upload the rest again" in Job.objects.get(pk=job["id"]).error

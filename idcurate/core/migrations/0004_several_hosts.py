@@ -53,6 +53,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="job",
+            name="group",
+            field=models.PositiveIntegerField(default=0, verbose_name="its worker's process group"),
+        ),
+        migrations.AddField(
+            model_name="job",
             name="host",
             field=models.CharField(blank=True, max_length=100),
         ),

@@ -16,9 +16,8 @@ from typing import Any
 from django.db import connection
 from django_q.worker import worker
 
-from idcurate.core import batches, queues
+from idcurate.core import batches, hazards, parallel, queues
 from idcurate.core.outages import OUTAGES, cause_of
-from idcurate.core.parallel import FORK
 
 POLL_SECONDS, HELP_SECONDS, AFTER_A_FAULT_SECONDS = 0.1, 0.5, 2
 
@@ -53,7 +52,7 @@ def dispatch(names: Sequence[str]) -> None:
 def _forked(work: Callable[[Any], None], argument: object) -> BaseProcess:
     """A fresh process for each job hands the memory of index and model back."""
     connection.close()
-    process = FORK.Process(target=work, args=(argument,))
+    process = parallel.FORK.Process(target=work, args=(argument,))
     process.start()
     return process
 
@@ -68,6 +67,8 @@ def _run(task: dict[str, Any]) -> None:
 
 
 def _help(job_id: int) -> None:
+    parallel.use_idle_time_only()
+    hazards.when_a_scan_is_set_aside.clear()  # the job's own host gives a second opinion
     try:
         batches.help_with(job_id)
     except Exception:

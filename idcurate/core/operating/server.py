@@ -186,6 +186,6 @@ def _keep_house() -> None:
 
 def _stop_workers(workers: _Child) -> None:
     """Jobs are safe to kill. Handed back first, they are not taken for those of a dead worker."""
-    _quietly(jobs.hand_back_this_hosts)
+    _quietly(lambda: jobs.hand_back(workers.process.pid))
     workers.kill()
-    _quietly(jobs.hand_back_this_hosts)
+    _quietly(lambda: jobs.hand_back(workers.process.pid))

@@ -96,7 +96,6 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         """This host's copy of a file or a folder, which is fetched once for each version."""
         members, copy = self._current(name)
         if members and not copy.exists():
-            copy.parent.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=settings.SCRATCH, prefix=f"{os.getpid()}-") as tmp:
                 draft = Path(tmp, "draft")
                 for member in members:
@@ -104,6 +103,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
                     path.parent.mkdir(parents=True, exist_ok=True)
                     with path.open("wb") as file:
                         self._download(member, file)
+                copy.parent.parent.mkdir(parents=True, exist_ok=True)
                 try:
                     draft.rename(copy.parent)
                 except OSError:
@@ -114,11 +114,11 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     def tidy(self) -> None:
         """Drop this host's copies of what has been replaced or deleted."""
         for versions in settings.FETCHED.glob("*"):
-            held = list(versions.iterdir())  # first, or a version that is just arriving could go
-            _, copy = self._current(unquote(versions.name))
+            held = list(versions.glob("*"))  # first, or a version that is just arriving could go
+            members, copy = self._current(unquote(versions.name))
             for outdated in set(held) - {copy.parent}:
                 shutil.rmtree(outdated, ignore_errors=True)
-            if not copy.parent.exists():
+            if not members:
                 with suppress(OSError):
                     versions.rmdir()
 

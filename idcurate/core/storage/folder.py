@@ -48,15 +48,15 @@ class FolderStorage(FileSystemStorage):
         return Path(self.path(name))
 
     def tidy(self) -> None:
-        discard_of_the_dead(Path(self.location))
+        discard_of_the_dead(Path(self.location), PARTIAL)
 
     def faults(self) -> list[str]:
         return []
 
 
-def discard_of_the_dead(folder: Path) -> None:
+def discard_of_the_dead(folder: Path, ending: str = "") -> None:
     """Files and folders whose names start with the id of a process that has ended."""
-    for path in folder.glob("[0-9]*-*"):
+    for path in folder.glob(f"[0-9]*-*{ending}"):
         try:
             os.kill(int(path.name.partition("-")[0]), 0)
         except (ProcessLookupError, PermissionError):

@@ -67,11 +67,11 @@ export class Choices {
     return this.#side ?? ((label === scan.label && scan.side) || side || scan.side);
   }
 
-  /** Enter may come before the answer to the last letter typed. */
+  /** Enter may come before the answer to the last letter typed. It counts only for that very search. */
   async accepted() {
-    const scan = this.#scan;
+    const [scan, text] = [this.#scan, this.#box.value];
     await this.#searching;
-    return scan === this.#scan ? this.#onEnter() : undefined;
+    return scan === this.#scan && text === this.#box.value ? this.#onEnter() : undefined;
   }
 
   #onEnter() {
