@@ -124,10 +124,17 @@ class PostgreSQL(Server):
         }
         if self.user:
             shutil.chown(self.folder, self.user)
-        making = ["--username=idcurate", "--auth=trust", "--encoding=UTF8", "--no-sync"]
-        # A language's order, as most servers have, which sorts text differently from SQLite.
-        making += ["--locale=C", "--locale-provider=icu", "--icu-locale=en"]
+        making = [
+            "--username=idcurate",
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--no-sync",
+            "--locale=C",
+        ]
         initdb = Path(self.path()).resolve().with_name("initdb")
+        # A language's order, as most servers have, which sorts text differently from SQLite.
+        if b"--icu-locale" in subprocess.check_output([initdb, "--help"]):
+            making += ["--locale-provider=icu", "--icu-locale=en"]
         subprocess.run(
             [initdb, *making, self.folder], cwd="/", user=self.user, check=True, stdout=self._log
         )

@@ -55,7 +55,6 @@ def annotate(api: Api, person: int, codes: list[str], seconds: float) -> list[in
             *(f"label={code}", f"suggested={code}", f"issuer={code[:3]}", "flag=disagree"),
             *("state=open&max_probability=0.6", f"person={chance.choice(PEOPLE)}"),
             *(f"file={chance.randrange(1000)}7", "state=labelled", "flag=unframed"),
-            f"metadata=case%3D{chance.randrange(10**6)}",
         ]
         call("filtered page", "GET", f"scans/?brief=true&limit=40&{chance.choice(filters)}")
     return given
