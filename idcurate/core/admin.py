@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.models import Group
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
@@ -47,16 +48,7 @@ def watch(started: list[Job]) -> HttpResponseRedirect:
 
 @admin.register(Job)
 class JobAdmin(StaffAdmin):
-    list_display = [
-        "title",
-        "state",
-        "progress",
-        "queue",
-        "host",
-        "started_by",
-        "created",
-        "finished",
-    ]
+    list_display = ["title", "state", "progress", "queue", "host", "started_by", "started"]
     list_filter = ["state", "kind"]
     fields = ["started_by", "created"]
     actions = ["cancel", "retry"]
@@ -72,6 +64,10 @@ class JobAdmin(StaffAdmin):
 
     def has_retry_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser
+
+    @admin.display(ordering="created")
+    def started(self, job: Job) -> str:
+        return naturaltime(job.created)
 
     def queue(self, job: Job) -> str:
         return jobs.queue_of(job.kind)
