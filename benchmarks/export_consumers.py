@@ -2,16 +2,22 @@
 
 Keras runs in this Python. The others run in one of their own, made with:
 
-    pip install pandas pycocotools datasets pillow label-studio-sdk torchvision
+    pip install pandas pycocotools datasets pillow torchvision
+
+Label Studio is started from the path.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
+
+from benchmarks.label_studio import LabelStudio
 from idcurate import home
 
 LOADERS = Path(__file__).with_name("export_loaders.py")
@@ -52,6 +58,35 @@ def fill(folder: Path) -> None:
         Scan.objects.filter(source__names__name=name).update(corners=quad)
 
 
+def through_label_studio(folder: Path) -> None:
+    """It has to show every picture, and what it exports has to come back as it left."""
+    from django.core.management import call_command
+
+    from labeler.models import Scan
+
+    tasks = json.loads((folder / "tasks.json").read_text())
+    with LabelStudio(folder) as studio:
+        project = studio.new_project((folder / "label_config.xml").read_text(), tasks)
+        for task in tasks:
+            address = task["data"]["image"]
+            stored = folder / address.partition("=")[2]
+            assert studio.call("GET", address).content == stored.read_bytes()
+        for kind in ("JSON", "JSON_MIN"):
+            exported = studio.call("GET", f"/api/projects/{project}/export?exportType={kind}")
+            labels = folder.with_name(f"{kind}.json")
+            labels.write_bytes(exported.content)
+            call_command("import_scans", kind.lower(), folder / "images", "--labels", labels)
+            back = Scan.objects.filter(dataset__name=kind.lower())
+            assert len(back) == len(tasks) == sum(CLASS_SIZES.values())
+            for scan in back:
+                was = Scan.objects.get(pk=Path(scan.source.names.get().name).stem)
+                assert was.label and scan.label
+                assert (scan.design, scan.label.side) == (was.design, was.label.side)
+                assert np.allclose(scan.corners or 0, was.corners or 0, atol=0.1)
+        version = studio.call("GET", "/api/version").json()["release"]
+    print(f"label_studio: {version} loaded {len(tasks)} scans, and its exports came back the same")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -71,6 +106,9 @@ def main() -> None:
         for name in options.only:
             if not (out := folder / name).exists():
                 call_command("export", "heap", str(out), "--format", *CONSUMERS[name])
+            if name == "label_studio":
+                through_label_studio(out)
+                continue
             python = sys.executable if name == "keras" else options.python
             offline = {**os.environ, "HF_HUB_OFFLINE": "1", "HF_HOME": scratch}
             if subprocess.run([python, "-I", LOADERS, name, out], env=offline).returncode:

@@ -1,13 +1,10 @@
 """Loads one export as its users would. benchmarks.export_consumers runs it in their Python."""
 
 import csv
-import json
 import sys
 from collections.abc import Iterator
 from importlib import import_module, metadata
 from pathlib import Path
-from typing import Any
-from urllib.parse import parse_qs, urlsplit
 
 SPLITS = ["train", "validation", "test"]
 # A picture's path, and the split and label that the consumer gives it.
@@ -68,21 +65,6 @@ def datasets(folder: Path) -> Loaded:
             yield Path(row["image"].filename), split, names[row["label"]]
 
 
-def label_studio(folder: Path) -> Loaded:
-    setup = import_module("label_studio_sdk.label_interface").LabelInterface
-    interface: Any = setup((folder / "label_config.xml").read_text())
-    interface.validate()
-    for task in json.loads((folder / "tasks.json").read_text()):
-        [annotation] = task["annotations"]
-        assert interface.validate_task({"data": task["data"]})  # it fails on any with annotations
-        assert interface.validate_annotation(annotation)
-        [label] = annotation["result"][0]["value"]["choices"]
-        [path] = parse_qs(urlsplit(task["data"]["image"]).query)["d"]
-        yield folder / path, task["data"]["split"], label
-    annotation["result"][0]["value"]["choices"] = ["no such design"]
-    assert not interface.validate_annotation(annotation)
-
-
 def main(name: str, folder: Path) -> None:
     with (folder / "manifest.csv").open(encoding="utf-8") as manifest:
         listed = [(folder / r["file"], r["split"], r["label"]) for r in csv.DictReader(manifest)]
@@ -91,7 +73,7 @@ def main(name: str, folder: Path) -> None:
     loaded = list(globals()[name](folder))
     assert sorted(loaded) == sorted(listed)
     assert all(path.is_file() for path, _, _ in loaded)
-    package = "label-studio-sdk" if name == "label_studio" else name.partition("_")[0]
+    package = name.partition("_")[0]
     print(f"{name}: {package} {metadata.version(package)} loaded {len(loaded)} scans as listed")
 
 

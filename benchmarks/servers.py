@@ -63,6 +63,7 @@ class Server:
     def __init__(self, within: Path | None = None) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix=f"{self.program}-", dir=within))
         self.port = free_port()
+        self._environment = dict(os.environ)
         self._process: subprocess.Popen[bytes] | None = None
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
 
@@ -87,6 +88,7 @@ class Server:
                 self._process = subprocess.Popen(
                     [self.path(), *self._options()],
                     cwd=self.folder,
+                    env=self._environment,
                     user=self.user,
                     stdout=self._log,
                     stderr=self._log,
