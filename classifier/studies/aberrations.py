@@ -112,7 +112,7 @@ class Aberrations:
         by_condition = [outcomes[start :: len(CONDITIONS)] for start in range(len(CONDITIONS))]
         cells = [self._cell(*each) for each in zip(CONDITIONS, by_condition, strict=True)]
         row = {
-            "accuracy": round(fmean(cell["accuracy"] for cell in cells[1:]), 6),
+            **{key: round(fmean(c[key] for c in cells[1:]), 6) for key in ("accuracy", "top1")},
             "ms_per_scan": round(1000 * fmean(each.seconds for each in outcomes), 1),
             "conditions": cells,
         }
@@ -135,6 +135,7 @@ class Aberrations:
             "fault": condition[0],
             "strength": condition[1],
             "accuracy": metrics.accuracy(truth, [*map(scoring.named, answers)]),
+            "top1": metrics.accuracy(truth, [*map(scoring.likeliest, answers)]),
             "keypoints": round(fmean(counts)) if counts else None,
             "matches": [
                 [

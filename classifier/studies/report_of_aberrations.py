@@ -44,12 +44,14 @@ def _verdicts(rows: list[Row], faults: list[str]) -> Section:
         for fault in faults
     ]
     lines.append(("All faults", [_verdict(row["accuracy"]) for row in rows]))
+    lines.append(("Ranked first, however unsure", [_verdict(row["top1"]) for row in rows]))
     lines.append(("ms per picture", [milliseconds(row["ms_per_scan"]) for row in rows]))
     title = "Tolerance to each fault"
     return Section(
         title,
         "The share of spoiled references that got their own design, over all strengths. Good is "
-        "90% or more, and bad under 60%.",
+        "90% or more, and bad under 60%. “Unknown” counts as wrong, and pairwise methods seldom "
+        "say it.",
         tables=[Table(title, ["Fault", *(row["method"] for row in rows)], lines)],
     )
 

@@ -42,7 +42,7 @@ def _sizes(study: Study) -> Lines:
 
 
 def _conditions(study: Study) -> Lines:
-    keys = ["fault", "strength", "accuracy", "keypoints"]
+    keys = ["fault", "strength", "accuracy", "top1", "keypoints"]
     yield ["method", *keys]
     for row in study.measured:
         yield from ([row["method"], *map(each.get, keys)] for each in row["conditions"])

@@ -182,6 +182,7 @@ def test_the_aberration_study(catalog, admin, store, monkeypatch):
     for row in study["rows"][:2]:
         clean, _, hopeless = row["conditions"]
         assert (clean["accuracy"], hopeless["accuracy"]) == (1, 0)
+        assert clean["top1"] == 1 and row["top1"] >= row["accuracy"] > 0
         assert [matches[0][0] for matches in clean["matches"]] == study["scope"]["references"]
         assert row["extraction_ms"] > 0 and 0.3 < row["spread"] <= 1
     sharp, blurred, _ = (each["keypoints"] for each in study["rows"][0]["conditions"])

@@ -57,7 +57,7 @@ class Command(ProductCommand):
     def describe(self, line: Line) -> str:
         if "error" in line:
             return f"{line['method']}: {line['error']}"
-        parts = [f"accuracy {line['accuracy']:6.1%}"]
+        parts = [f"accuracy {line['accuracy']:6.1%}", f"top-1 {line['top1']:.1%}"]
         if "map" in line:
             parts[0] += " ({:.1%} to {:.1%})".format(*line["accuracy_interval"])
             parts += [f"per class {line['class_accuracy']:.1%}", f"mAP {line['map']:.1%}"]

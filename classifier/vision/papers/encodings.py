@@ -130,4 +130,6 @@ def _reduced(fitted: Arrays, roots: Floats) -> Floats:
 
 
 def _nearest_words(fitted: Arrays, points: Floats) -> Array:
-    return np.asarray(faiss.knn(points, fitted["words"], 1)[1][:, 0])
+    from scipy.cluster.vq import vq  # among 10,000 words, nearly twice as quick as FAISS
+
+    return np.asarray(vq(points, fitted["words"], check_finite=False)[0])
