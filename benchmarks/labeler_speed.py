@@ -25,6 +25,7 @@ from idcurate import home
 
 TARGET, REQUESTS, PAGE = 10, 40, 40
 KEY = "key to next scan"
+COLUMNS = ("source__file", "suggested__code", "design__code")
 SETUP = """<View><Image name="image" value="$image"/>
 <Taxonomy name="label" toName="image" maxUsages="1">{}</Taxonomy></View>"""
 SHOWN = """(before) => [...document.querySelectorAll(".lsf-main-view img")].find(
