@@ -87,9 +87,13 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
             lease_ends=None,
             **UNANSWERED,
         )
+        # Its key may name the holder, and no erasure would look for it here.
+        Document.objects.filter(pk=scan.document_id or 0, scans=None).delete()
         emptied = Source.objects.filter(pk=old.pk, scans=None).delete()[0]
     files.delete_with_caches(cache)
-    if emptied:
+    # Files that differed only in erased pages have become one.
+    is_shared = content != old.sha256 and scan.dataset.sources.filter(file=old.file).exists()
+    if emptied and not is_shared:
         default_storage.delete(old.file)
     return True
 

@@ -30,6 +30,7 @@ def divide(scan: Scan, quads: list[Quad]) -> bool:
             page=scan.page,
             document_id=scan.document_id,
             metadata=scan.metadata,
+            split=scan.split,
             **_placed(box),
         )
         for box in others
@@ -42,9 +43,13 @@ def pair(scan: Scan, other: Scan) -> None:
     """Say that two scans show the same holder's document, which keeps them in one split."""
     if scan.dataset_id != other.dataset_id:
         raise UsageError("The two scans are in different datasets.")
-    document = scan.document or other.document or Document.objects.create(dataset=scan.dataset)
-    if other.document:
-        other.document.scans.update(document=document)
+    # One with a key is kept, since an erasure may ask for it by that.
+    known = sorted(filter(None, (scan.document, other.document)), key=lambda each: not each.key)
+    document, *absorbed = known or [Document.objects.create(dataset=scan.dataset)]
+    for each in absorbed:
+        document.issuer, document.year = document.issuer or each.issuer, document.year or each.year
+        document.save()
+        each.scans.update(document=document)
     Scan.objects.filter(pk__in=[scan.pk, other.pk]).update(document=document)
     scan.document = other.document = document
 

@@ -1,7 +1,7 @@
 import pytest
 from django.utils import timezone
 
-from labeler import snapshots
+from labeler import sheets, snapshots
 from labeler.models import Dataset, Label, Scan
 from prado.models import Reference
 from tests.labeler.support import HEAP, NEXT, listed, outcomes, patch, put, step, suggest
@@ -133,3 +133,10 @@ def test_deleting_a_dataset_leaves_no_row_and_no_file(catalog, scans, admin, sto
     assert not (Dataset.objects.exists() or Scan.objects.exists() or Label.objects.exists())
     assert not Reference.objects.exclude(private_to=None).exists()
     assert not list((store / "datasets").iterdir())
+
+
+def test_the_parts_of_a_sheet_keep_its_imported_split(scans):
+    Scan.objects.filter(pk=scans[0]).update(split="test")
+    sheet = Scan.objects.get(pk=scans[0])
+    assert sheets.divide(sheet, [QUAD, QUAD])
+    assert [part.split for part in sheet.source.scans.all()] == ["test", "test"]

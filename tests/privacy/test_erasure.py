@@ -187,6 +187,42 @@ def test_other_peoples_pages_survive_also_in_the_dataset_they_moved_to(
     assert command("verify")[0]["failed"] == []
 
 
+def move_to_other(admin, file):
+    admin.post("/api/v1/datasets/", {"name": "other"})
+    admin.post(f"{HEAP}scans/move/?file={file}", {"to": "other"})
+    jobs.execute(Job.objects.get(kind="move_scans").pk)
+
+
+def test_files_that_an_erasure_made_alike_survive_each_others_move(admin, store, tmp_path):
+    made = {f"{n}.tif": shared_tiff([picture(0), picture(n)]) for n in (1, 2)}
+    folder = write_files(tmp_path / "in", made)
+    command("import_scans", "heap", folder)
+    command("erase", "--file", folder, "--page", 2)
+    assert len({source.file for source in Source.objects.all()}) == 1
+    move_to_other(admin, "1.tif")
+    assert command("verify")[0]["failed"] == []
+
+
+def test_a_moved_document_leaves_its_id_nowhere_once_it_is_erased(admin, store, tmp_path):
+    write_files(tmp_path, {"a.jpg": picture(0), "l.csv": "file,label,document\na.jpg,,holder-Zyx"})
+    command("import_scans", "heap", tmp_path / "a.jpg", "--labels", tmp_path / "l.csv")
+    move_to_other(admin, "a.jpg")
+    command("erase", "--file", tmp_path / "a.jpg")
+    assert holders_of(store, b"holder-Zyx") == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_pairing_keeps_the_documents_id_and_hints(admin, tmp_path, order):
+    labels = "file,label,document,issuer,year\n0.jpg,,,QMA,\n1.jpg,,holder-Zyx,,2019"
+    folder = write_files(tmp_path / "in", {f"{n}.jpg": picture(n) for n in range(2)})
+    write_files(tmp_path, {"l.csv": labels})
+    command("import_scans", "heap", folder, "--labels", tmp_path / "l.csv")
+    one, other = [scan_named("0.jpg").pk, scan_named("1.jpg").pk][::order]
+    paired = admin.put(f"/api/v1/scans/{one}/pair/", {"scan": other}).json()
+    assert (paired["issuer"], paired["year"]) == ("QMA", 2019)
+    assert command("erase", "--document", "holder-Zyx")[0]["scans"] == 2
+
+
 @pytest.mark.parametrize("format", ["JPEG", "PDF"])
 def test_another_holders_card_on_the_same_sheet_survives(catalog, store, tmp_path, format):
     cards = [specimens.render(design, design.sides[0], 7) for design in DESIGNS[2:4]]
