@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from django.db.models import QuerySet
 
-from idcurate.core.database import writing
+from idcurate.core.database import expendable
 from idcurate.core.geometry import Quad
 from labeler.models import Scan, Suggestion
 
@@ -36,7 +36,7 @@ class Answer(TypedDict):
     quad: Quad | None
 
 
-@writing(durable=False, beside_others=True)
+@expendable(beside_others=True)
 def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) -> None:
     """Store each method's (version, answer), and lead with one of them."""
     version, answer = answers[leading]

@@ -1,9 +1,9 @@
 """Start a training run, or take up one that was killed."""
 
-import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 
 from django.db.models import Count, Max, Sum
 
@@ -62,14 +62,10 @@ def running(
         raise
 
 
-@contextmanager
-def in_turn(progress: Progress, dataset: Dataset, method: str) -> Iterator[None]:
+def in_turn(progress: Progress, dataset: Dataset, method: str) -> AbstractContextManager[None]:
     """Two runs at once would both be judged against the same older version."""
-    with locks.holder() as held:
-        while not held.take(f"train-{dataset.pk}-{method}", wait=False):
-            progress.update("Waiting for another training run", 0, None)
-            time.sleep(0.3)
-        yield
+    waiting = partial(progress.update, "Waiting for another training run", 0, None)
+    return locks.exclusively(f"train-{dataset.pk}-{method}", waiting)
 
 
 def _left_over(

@@ -4,9 +4,9 @@ Batches only divide the work. Whether it is done shows in its results, so the jo
 afterwards for what a killed helper left undone.
 """
 
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
@@ -65,10 +65,9 @@ def shared(
     for some in parallel.batched(batches, 500):
         JobBatch.objects.bulk_create(some)
     yield Share(progress, ids, batches)
-    with locks.holder() as held:
-        while not held.take(f"helping-{progress.job}", wait=False):
-            progress.update("Waiting for other hosts' batches", len(ids), len(ids))
-            time.sleep(0.1)
+    waiting = partial(progress.update, "Waiting for other hosts' batches", len(ids), len(ids))
+    with locks.exclusively(f"helping-{progress.job}", waiting):
+        pass  # each helper has shared this lock, so all have ended
 
 
 def wanting_help() -> int | None:

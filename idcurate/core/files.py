@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import IO, Any, NamedTuple, cast
 
 from django.conf import settings
 from django.core.files import File
@@ -116,6 +116,20 @@ def scratch_folder() -> Iterator[Path]:
     """Inside the data folder, so that no picture strays into the system's temporary files."""
     with tempfile.TemporaryDirectory(dir=settings.SCRATCH, prefix=f"{os.getpid()}-") as folder:
         yield Path(folder)
+
+
+@contextmanager
+def whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
+    """Write a file outside the store. It gets its name only once it is complete."""
+    partial = path.with_name(f"{path.name}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.rename(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def discard_leftovers() -> None:

@@ -3,7 +3,8 @@
 import fcntl
 import hashlib
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -85,9 +86,12 @@ def holder() -> closing[Locks]:
 
 
 @contextmanager
-def exclusively(name: str) -> Iterator[None]:
-    """Makes a second process wait for costly work instead of repeating it."""
+def exclusively(name: str, while_waiting: Callable[[], object] | None = None) -> Iterator[None]:
+    """Waits for the lock. `while_waiting` is called again and again, and may raise to give up."""
     with holder() as locks:
+        while while_waiting and not locks.take(name, wait=False):
+            while_waiting()
+            time.sleep(0.1)
         locks.take(name)
         yield
 

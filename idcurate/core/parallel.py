@@ -56,6 +56,12 @@ def parallel_map(
                 hazards.forget()
 
 
+def map_in_groups(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """As `parallel_map`, for items too quick to be worth a message each."""
+    groups = parallel_map(lambda some: list(map(work, some)), batched(items, 20))
+    return chain.from_iterable(groups)
+
+
 def use_idle_time_only() -> None:
     """From now on in this process, so that people who are labelling come first."""
     global _in_background

@@ -18,7 +18,7 @@ from idcurate.core.models import Role, User
 from idcurate.core.prepared import prepared
 from idcurate.core.web import parsed, user_of
 from labeler import history
-from labeler.access import Seat, scan_for, seat_in
+from labeler.access import LARGEST_ID, Seat, scan_for, seat_in
 from labeler.api import representation
 from labeler.api.schemas import CountsSerializer, LabelledSerializer, ScanSerializer
 from labeler.labels import Decision, Vote, mark_odd, record
@@ -41,13 +41,13 @@ class VoteSerializer(serializers.Serializer[None]):
 
 
 class StepVoteSerializer(VoteSerializer):
-    id = serializers.IntegerField(min_value=1, max_value=2**62)
+    id = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
 
 
 class StepSerializer(serializers.Serializer[None]):
     labels = serializers.ListField(child=StepVoteSerializer(), max_length=MOST_IN_A_STEP)
     odd = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**62),
+        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
         default=list,
         max_length=MOST_IN_A_STEP,
     )

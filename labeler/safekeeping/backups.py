@@ -8,8 +8,8 @@ import json
 import os
 import sqlite3
 import tarfile
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -67,7 +67,7 @@ def back_up(progress: Progress, path: Path) -> dict[str, Any]:
     with (
         locks.exclusively("erasure"),
         files.scratch_folder() as scratch,
-        _whole_or_absent(path) as target,
+        files.whole_or_absent(path) as target,
         tarfile.open(fileobj=target, mode="w") as tar,
     ):
         archive = _Archive(tar)
@@ -165,19 +165,6 @@ def _is_there(usual: Place, is_needed: bool) -> bool:
         if is_needed:
             raise UsageError(f"{usual} cannot be read. {error} Name a --ledger.") from error
         return False
-
-
-@contextmanager
-def _whole_or_absent(path: Path) -> Iterator[IO[bytes]]:
-    partial = path.with_name(f"{path.name}.partial")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.rename(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _unpack(progress: Progress, path: Path, scratch: Path) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from idcurate.core import database, files, gates, hooks, locks
 from idcurate.core.errors import Failure
 from idcurate.core.files import Claim
 from idcurate.core.models import Upload
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import map_in_groups
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Erasure, Export, Scan, Source
 from labeler.models.datasets import folder_of
@@ -53,9 +53,8 @@ def precious() -> dict[str, str]:
 def verify(progress: Progress) -> Verified:
     with locks.exclusively("erasure"):
         expected = precious()
-        checked = parallel_map(_faults, batched(expected.items(), 20))
-        total = -(-len(expected) // 20)
-        faults = dict(each for some in progress.track("Checking", checked, total) for each in some)
+        checked = progress.track("Checking", map_in_groups(_fault, expected.items()), len(expected))
+        faults = {name: why for why, name in zip(checked, expected, strict=True) if why}
         if faults:  # unless somebody has deleted or replaced it meanwhile
             now = precious()
             faults = {name: why for name, why in faults.items() if now.get(name) == expected[name]}
@@ -70,7 +69,7 @@ def verify(progress: Progress) -> Verified:
         "changed": reasons.count(CHANGED),
         "orphaned": reasons.count(ORPHANED),
         "failed": [
-            *(Failure(file=name, reason=why + _users_of(name)) for name, why in faults.items()),
+            *(Failure(file=name, reason=why + _remedy(name)) for name, why in faults.items()),
             *(Failure(file="the database", reason=why) for why in others),
             *(Failure(file="the store", reason=why) for why in of_store),
         ],
@@ -117,20 +116,17 @@ def _owners(name: str) -> Iterator[str]:
         folder = posixpath.dirname(folder)
 
 
-def _faults(expected: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    found = []
-    for name, sha256 in expected:
-        try:
-            if not sha256:
-                default_storage.size(name)
-            elif files.sha256_of(name) != sha256:
-                found.append((name, CHANGED))
-        except FileNotFoundError:
-            found.append((name, MISSING))
-    return found
+def _fault(expected: tuple[str, str]) -> str:
+    name, sha256 = expected
+    if not sha256:
+        return "" if default_storage.exists(name) else MISSING
+    try:
+        return "" if files.sha256_of(name) == sha256 else CHANGED
+    except FileNotFoundError:
+        return MISSING
 
 
-def _users_of(name: str) -> str:
+def _remedy(name: str) -> str:
     dataset = name.split("/")[1] if name.startswith("datasets/") else ""
     sources = Source.objects.filter(dataset=int(dataset) if dataset.isdecimal() else 0)
     source = sources.filter(sha256=posixpath.basename(name), file=name).first()

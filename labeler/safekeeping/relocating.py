@@ -15,7 +15,7 @@ from idcurate import home
 from idcurate.core import audit, database, files
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Event, Host
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import map_in_groups
 from idcurate.core.progress import Progress
 from idcurate.core.storage.folder import FolderStorage
 from labeler.erasure import ledger
@@ -70,23 +70,21 @@ def _copy_files(progress: Progress) -> int:
     folder = FolderStorage(settings.HOME / home.FILES)
     names, arrived = list(folder.under("")), set(files.under(""))
 
-    def copy(some: list[str]) -> list[str]:
-        for name in some:
-            with folder.open(name) as file:
-                sha256 = files.digest(file)
-            if name not in arrived or files.sha256_of(name) != sha256:
-                files.store(name, folder.local_path(name))
-                if files.sha256_of(name) != sha256:
-                    raise StoppedError(f"{name} came back changed from the store.")
-        return some
+    def copy(name: str) -> None:
+        with folder.open(name) as file:
+            sha256 = files.digest(file)
+        if name not in arrived or files.sha256_of(name) != sha256:
+            files.store(name, folder.local_path(name))
+            if files.sha256_of(name) != sha256:
+                raise StoppedError(f"{name} came back changed from the store.")
 
     for name in arrived.difference(names):  # erased since an earlier try
         default_storage.delete(name)
-    copies = (name for some in parallel_map(copy, batched(names, 20)) for name in some)
-    count = sum(1 for _ in progress.track("Copying files", copies, len(names)))
+    for _ in progress.track("Copying files", map_in_groups(copy, names), len(names)):
+        pass
     if (own := settings.HOME / home.LEDGER).exists():
         (settings.STORE / home.LEDGER).write_bytes(own.read_bytes())
-    return count
+    return len(names)
 
 
 def _copy_database(progress: Progress) -> None:

@@ -27,6 +27,14 @@ def test_shared_holders_admit_each_other_and_no_exclusive_one():
     assert not (settings.SCRATCH / "a.lock").exists()
 
 
+def test_a_waiter_reports_until_the_lock_is_free():
+    with locks.holder() as held:
+        held.take("a")
+        with locks.exclusively("a", while_waiting=lambda: held.drop("a")):
+            assert not is_free("a")
+    assert is_free("a")
+
+
 def test_a_lock_ends_with_its_killed_holder():
     def hold():
         with locks.exclusively("a"):

@@ -49,6 +49,8 @@ def writing(*, durable: bool = True, beside_others: bool = False) -> Iterator[No
             yield
 
 
-def expendable(*, beside_others: bool = False) -> AbstractContextManager[None]:
+@contextmanager
+def expendable(*, beside_others: bool = False) -> Iterator[None]:
     """A transaction that does not wait for the disk, for what a power cut may lose: a lease."""
-    return writing(durable=False, beside_others=beside_others)
+    with writing(durable=False, beside_others=beside_others):
+        yield

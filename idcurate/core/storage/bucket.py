@@ -20,6 +20,7 @@ from django.core.files import File
 from storages.backends.s3 import S3Storage
 
 from idcurate.core.errors import OutageError, RefusedError
+from idcurate.core.files import scratch_folder
 
 # Smaller files stay in memory and take one request, where django-storages starts threads.
 SMALL = 16 * 2**20
@@ -96,8 +97,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         """This host's copy of a file or a folder, which is fetched once for each version."""
         members, copy = self._current(name)
         if members and not copy.exists():
-            with tempfile.TemporaryDirectory(dir=settings.SCRATCH, prefix=f"{os.getpid()}-") as tmp:
-                draft = Path(tmp, "draft")
+            with scratch_folder() as scratch:
+                draft = scratch / "draft"
                 for member in members:
                     path = draft / posixpath.relpath(member, posixpath.dirname(name) or ".")
                     path.parent.mkdir(parents=True, exist_ok=True)

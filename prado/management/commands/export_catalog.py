@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
+from idcurate.core import files
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.errors import UsageError
 from idcurate.core.progress import Progress
@@ -22,11 +23,6 @@ class Command(ProductCommand):
             raise UsageError(f"{path} exists already. Name a new file.")
         if not path.parent.is_dir():
             raise UsageError(f"There is no folder {path.parent}.")
-        partial = path.with_name(f"{path.name}.partial")
-        try:
-            with partial.open("wb") as file:
-                counts = write_archive(progress, file)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        with files.whole_or_absent(path) as file:
+            counts = write_archive(progress, file)
         yield counts
