@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 from idcurate.core.errors import StoppedError
 
 DATABASE, FILES, SECRET, LEDGER = "idcurate.sqlite3", "files", "secret_key", "erasures.jsonl"
-# Each of these settings takes the place of these parts of the folder, of which the first is sure.
+# The parts of the folder that each setting replaces. The first exists in any folder that has them.
 REPLACED = {
     "DATABASE_URL": [DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm"],
     "IDCURATE_STORE": [SECRET, FILES, LEDGER],
@@ -55,8 +55,8 @@ def set_up(*, moving: bool = False, restoring: bool = False) -> None:
 
     with locks.exclusively("setup"):
         # A move brings its own key, and leaves no other on the servers if it is refused.
-        key = location() / SECRET if moving and (location() / SECRET).exists() else None
-        kept = key or settings.STORE / SECRET
+        own = location() / SECRET
+        kept = own if moving and own.exists() else settings.STORE / SECRET
         stored = kept.read_bytes().decode() if kept.exists() else ""
         settings.SECRET_KEY = stored or secrets.token_urlsafe(50)
         is_half_restored = (settings.STORE / RESTORING).exists()
@@ -68,11 +68,7 @@ def set_up(*, moving: bool = False, restoring: bool = False) -> None:
 
         installation.migrate()
         if not moving:
-            if not is_half_restored:  # which may have changed only one of the two
-                installation.require_own_key(store_has_one=bool(stored))
-            if not stored:
-                kept.write_bytes(settings.SECRET_KEY.encode())
-            installation.note_key()
+            installation.settle_key(is_stored=bool(stored), is_half_restored=is_half_restored)
             note_servers()
     connection.close()
 

@@ -9,14 +9,14 @@ from django.core.files.storage import default_storage
 from idcurate.core import database, files, gates, hooks, locks
 from idcurate.core.errors import Failure
 from idcurate.core.files import Claim
-from idcurate.core.models import Upload
+from idcurate.core.models import Upload, User
 from idcurate.core.parallel import map_in_groups
 from idcurate.core.progress import Progress
-from labeler.models import Dataset, Erasure, Export, Scan, Source
+from labeler.models import Dataset, Erasure, Export, Label, Scan, Source
 from labeler.models.datasets import folder_of
 from labeler.models.scans import cache_of
 from prado.archive import STORED_ARCHIVE
-from prado.models import DetailPicture, Reference
+from prado.models import Design, DetailPicture, Reference
 
 MISSING, CHANGED, ORPHANED = "It is missing.", "It has changed.", "Nothing refers to it."
 
@@ -48,6 +48,15 @@ def claims() -> Iterator[Claim]:
 def precious() -> dict[str, str]:
     """Each one's SHA-256, or nothing where that is not recorded."""
     return {claim.name: claim.sha256 for claim in claims() if claim.precious}
+
+
+def counts() -> dict[str, int]:
+    kinds = {"designs": Design, "datasets": Dataset, "scans": Scan, "labels": Label}
+    return {name: kind.objects.count() for name, kind in kinds.items()}  # type: ignore[attr-defined]
+
+
+def has_no_rows() -> bool:
+    return not (User.objects.exists() or Erasure.objects.exists() or any(counts().values()))
 
 
 def verify(progress: Progress) -> Verified:

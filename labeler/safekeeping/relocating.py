@@ -12,14 +12,14 @@ from django.core.files.storage import default_storage
 from django_q.models import OrmQ
 
 from idcurate import home
-from idcurate.core import audit, database, files
+from idcurate.core import audit, database, files, installation
 from idcurate.core.errors import StoppedError, UsageError
 from idcurate.core.models import Event, Host
 from idcurate.core.parallel import map_in_groups
 from idcurate.core.progress import Progress
 from idcurate.core.storage.folder import FolderStorage
 from labeler.erasure import ledger
-from labeler.safekeeping import backups, inventory
+from labeler.safekeeping import inventory
 
 
 def move(progress: Progress) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def move(progress: Progress) -> dict[str, Any]:
     copied = _copy_files(progress) if files_move else 0
     if rows_move:
         _copy_database(progress)
-    backups.adopt_key(settings.SECRET_KEY.encode())
+    installation.adopt_key(settings.SECRET_KEY)
     OrmQ.objects.all().delete()
     Host.objects.all().delete()
     left = settings.HOME / "moved"
@@ -47,7 +47,7 @@ def move(progress: Progress) -> dict[str, Any]:
         ledger.leave_address(settings.HOME / home.LEDGER)
     (settings.HOME / "moving").unlink()
     progress.log(f"What was moved is still in {left}. Delete that once you are content.")
-    return {**backups.counts(), "copied": copied, **inventory.verify(progress)}
+    return {**inventory.counts(), "copied": copied, **inventory.verify(progress)}
 
 
 def _require_room(rows_move: bool, files_move: bool) -> None:
@@ -57,12 +57,12 @@ def _require_room(rows_move: bool, files_move: bool) -> None:
     unfinished = settings.HOME / "moving"
     if unfinished.exists() and unfinished.read_text() == places:
         return
-    if rows_move and not backups.has_no_rows():
+    if rows_move and not inventory.has_no_rows():
         raise UsageError("The database of DATABASE_URL is in use. Name an empty one.")
     if files_move and any(files.under("")):
         raise UsageError(f"{settings.STORE} is in use. Name an empty prefix.")
     if "DATABASE_URL" in home.servers_named():
-        backups.require_no_hosts()
+        installation.require_no_hosts()
     unfinished.write_text(places)
 
 
@@ -92,5 +92,5 @@ def _copy_database(progress: Progress) -> None:
         copy = scratch / home.DATABASE
         with closing(sqlite3.connect(settings.HOME / home.DATABASE)) as own:
             own.execute("VACUUM INTO ?", [str(copy)])
-        backups.require_known_schema(copy)
+        installation.require_known_schema(copy)
         database.upkeep().replace_with(progress, copy)

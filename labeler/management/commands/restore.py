@@ -7,7 +7,7 @@ from django.core.management.base import CommandParser
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.places import place
 from idcurate.core.progress import Progress
-from labeler.safekeeping.backups import restore
+from labeler.safekeeping.restoring import restore
 
 
 class Command(ProductCommand):
