@@ -25,4 +25,4 @@ class LabelerConfig(AppConfig):
         jobs.register("expire", "labeler.erasure.retention.expire_job")
         jobs.register("compact", "labeler.zones.compact_job")
         jobs.register("snapshot", "labeler.snapshots.take_job")
-        jobs.register("export", "labeler.exports.targets.export_to_store")
+        jobs.register("export", "labeler.exports.downloads.export_to_store")

@@ -2,8 +2,7 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from idcurate.core.models import Role
 from labeler import signing_in, views
-from labeler.api import datasets, designs, labels, privacy, queues, scans, team
-from labeler.exports import urls as exports
+from labeler.api import datasets, designs, exports, labels, privacy, queues, scans, snapshots, team
 
 pages = [
     path("", views.dataset_list, name="datasets"),
@@ -18,7 +17,7 @@ pages = [
     views.page("files/", "files", Role.ADMIN),
     views.page("settings/", "settings", Role.ADMIN),
     views.page("privacy/", "privacy", Role.ADMIN),
-    *exports.pages,
+    views.page("snapshots/", "snapshots", Role.ADMIN),
 ]
 
 _of_a_dataset = [
@@ -43,6 +42,8 @@ _of_a_dataset = [
     path("invitations/<int:pk>/", team.revoke_invitation, name="invitation"),
     path("tags/", team.Tags.as_view(), name="tags"),
     path("tags/<int:pk>/", team.delete_tag, name="tag"),
+    path("snapshots/", snapshots.SnapshotList.as_view(), name="snapshots"),
+    path("exports/", exports.ExportList.as_view(), name="exports"),
     path("erasures/", privacy.ErasureList.as_view(), name="erasures"),
     path("erasures/preview/", privacy.preview, name="erasure-preview"),
     path("expired/", privacy.expired, name="expired"),
@@ -71,5 +72,8 @@ api: list[URLPattern | URLResolver] = [
         designs.private_reference_image,
         name="private-reference-image",
     ),
-    *exports.api,
+    path("snapshots/<int:pk>/", snapshots.SnapshotDetail.as_view(), name="snapshot"),
+    path("snapshots/<int:pk>/comparison/", snapshots.comparison, name="snapshot-comparison"),
+    path("snapshots/<int:pk>/changes/", snapshots.changes, name="snapshot-changes"),
+    path("exports/<int:pk>/", exports.ExportFile.as_view(), name="export"),
 ]

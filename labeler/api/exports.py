@@ -18,8 +18,9 @@ from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Event, Role
 from idcurate.core.web import user_of, validated
 from labeler import access
+from labeler.exports.downloads import about, delete_export
 from labeler.exports.options import ENCODINGS, PICTURES, Options
-from labeler.exports.targets import about, chosen_snapshot, delete_export
+from labeler.exports.preparing import chosen_snapshot
 from labeler.exports.writing import FORMATS
 from labeler.models import Export
 

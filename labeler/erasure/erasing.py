@@ -13,7 +13,7 @@ from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
 from labeler.erasure import copies, ledger, shared_files
 from labeler.erasure.marks import Hit, Mark, hits, marks_of
-from labeler.exports.targets import remake_without_erased
+from labeler.exports.downloads import remake_without_erased
 from labeler.models import Dataset, Document, Erasure, Scan, SnapshotItem, Source
 from labeler.models.datasets import folder_of
 from labeler.promotion import demote

@@ -72,7 +72,8 @@ def test_it_never_writes_into_a_folder_in_use(store, tmp_path):
 
 def test_it_stops_when_nothing_is_checked(store, tmp_path):
     import_pictures(tmp_path, 1)
-    assert "Label some first" in command("export", "heap", tmp_path / "out", status=3)
+    assert "Label some first" in command("export", "heap", tmp_path / "new/out", status=3)
+    assert not (tmp_path / "new").exists()
 
 
 def test_a_failed_export_leaves_nothing(store, tmp_path):

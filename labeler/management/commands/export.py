@@ -1,6 +1,5 @@
 from collections.abc import Iterator
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
 from django.core.management.base import CommandParser
@@ -9,9 +8,8 @@ from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.places import place
 from idcurate.core.progress import Progress
 from labeler import datasets
-from labeler.exports.buckets import export_to_bucket
 from labeler.exports.options import ENCODINGS, PICTURES, Options
-from labeler.exports.targets import export_to_folder
+from labeler.exports.targets import export_to
 from labeler.exports.writing import FORMATS
 
 
@@ -44,8 +42,4 @@ class Command(ProductCommand):
     def lines(self, progress: Progress, options: dict[str, Any]) -> Iterator[Line]:
         asked = Options(**{field.name: options[field.name] for field in fields(Options)})
         dataset = datasets.named(options["dataset"])
-        target = place(options["folder"])
-        if isinstance(target, Path):
-            yield export_to_folder(progress, dataset, options["snapshot"], asked, target)
-        else:
-            yield export_to_bucket(progress, dataset, options["snapshot"], asked, target)
+        yield export_to(progress, dataset, options["snapshot"], asked, place(options["folder"]))
