@@ -2,16 +2,29 @@
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
-from idcurate.core import files, gates
-from idcurate.core.errors import StoppedError
+from idcurate.core import files, gates, jobs
+from idcurate.core.errors import StoppedError, UsageError
+from idcurate.core.models import Job
 from idcurate.core.progress import Progress
+from labeler.access import Seat
 from labeler.automatic import withdraw_automatic
 from labeler.datasets import start_job
 from labeler.models import Dataset, Document, Move, Placement, Scan, Source, SourceName, Zone
 from labeler.models.scans import AS_IMPORTED
 from labeler.promotion import demote
 from labeler.suggestions import UNANSWERED
+
+
+def start_moving(seat: Seat, scans: QuerySet[Scan], target: Dataset) -> Job:
+    _require_no_hold(seat.dataset)
+    if target == seat.dataset:
+        raise UsageError("The scans are in that dataset already.")
+    ids = list(scans.order_by("pk").values_list("pk", flat=True))
+    move = Move.objects.create(origin=seat.dataset, target=target, scans=ids)
+    title = f"Move scans: {seat.dataset} to {target}"
+    return jobs.start("move_scans", title, seat.user, move_id=move.pk)
 
 
 def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
@@ -22,24 +35,20 @@ def move_scans(progress: Progress, move_id: int) -> dict[str, int]:
     move = Move.objects.get(pk=move_id)
     for dataset in (move.origin, move.target):
         gates.enter(dataset.pk)
-    require_no_hold(Dataset.objects.get(pk=move.origin_id))
+    _require_no_hold(Dataset.objects.get(pk=move.origin_id))
     counts = {"moved": 0, "already_there": 0, "private_design": 0}
     documents: dict[int, Document] = {}
     for scan_id in progress.track("Moving scans", move.scans, len(move.scans)):
-        if (
-            scan := move.origin.scans.filter(pk=scan_id)
-            .select_related("source", "document")
-            .first()
-        ):
-            if scan.history.filter(origin__private_to__isnull=False).exists():
-                counts["private_design"] += 1
-            else:
-                counts["moved" if _move(scan, move.target, documents) else "already_there"] += 1
+        scan = move.origin.scans.filter(pk=scan_id).select_related("source", "document").first()
+        if scan and scan.history.filter(origin__private_to__isnull=False).exists():
+            counts["private_design"] += 1
+        elif scan:
+            counts["moved" if _move(scan, move.target, documents) else "already_there"] += 1
     start_job("suggest", move.target)
     return counts
 
 
-def require_no_hold(origin: Dataset) -> None:
+def _require_no_hold(origin: Dataset) -> None:
     """Elsewhere its scans could be erased."""
     if origin.legal_hold:
         raise StoppedError(f"{origin} is under a legal hold, so its scans stay in it.")

@@ -15,7 +15,7 @@ from idcurate.core.api import ImportSerializer, JobSerializer, accepted
 from idcurate.core.models import Event, Role
 from idcurate.core.web import StaffWrites, user_of, validated
 from labeler import access, datasets, selections, zones
-from labeler.deleting import start_deleting
+from labeler.erasure.erasing import start_deleting
 from labeler.models import Dataset, Scan
 from prado.catalog import design_or_404
 

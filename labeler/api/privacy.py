@@ -14,13 +14,12 @@ from idcurate.core.errors import UsageError
 from idcurate.core.models import Event, Role
 from idcurate.core.rest import NewestFirst
 from idcurate.core.web import user_of, validated
-from labeler import access, zones
+from labeler import access
 from labeler.access import LARGEST_ID, Seat
 from labeler.api import representation
 from labeler.api.schemas import BriefScanSerializer, CountsSerializer
 from labeler.erasure import choosing, copies, erasing, retention
-from labeler.filters import filtered
-from labeler.models import Erasure, Scan, State, Zone
+from labeler.models import Erasure, Scan
 from labeler.models.datasets import LONGEST_RETENTION
 
 MOST_SHOWN, MOST_NAMED = 200, 10_000
@@ -119,7 +118,7 @@ def preview(request: Request, name: str) -> Response:
     """What an erasure would take. A POST, so that no name gets into a proxy's log."""
     seat, within = _seat(request, name), _administered(request)
     sent = validated(SearchSerializer, request.data, request)
-    ids = _named(request, seat, sent) | _searched(seat, sent["text"])
+    ids = _named(request, seat, sent) | choosing.of_text(sent["text"], seat.dataset, MOST_SHOWN + 1)
     if len(ids) <= MOST_SHOWN:
         ids = choosing.whole_documents(ids, within)
     if len(ids) > MOST_SHOWN:
@@ -174,17 +173,3 @@ def _named(request: Request, seat: Seat, sent: dict[str, Any]) -> set[int]:
     within = _administered(request)
     documents = choosing.of_documents(sent["documents"], within.filter(pk=seat.dataset.pk))
     return documents | choosing.of_ids(sent["scans"], within)
-
-
-def _searched(seat: Seat, text: str) -> set[int]:
-    if not text:
-        return set()
-    scans, read = seat.dataset.scans.all(), Zone.objects.filter(scan__dataset=seat.dataset)
-    ways = [
-        scans.filter(document__key=text),
-        scans.filter(pk__in=zones.with_number(text, read)[: MOST_SHOWN + 1]),
-        scans.filter(pk__in=zones.with_words(text, read).values("scan")),
-        filtered(scans, {"file": text}),
-        filtered(scans, {"file": text, "state": State.EXCLUDED}),
-    ]
-    return {pk for way in ways for pk in way.values_list("pk", flat=True)[: MOST_SHOWN + 1]}

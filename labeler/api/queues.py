@@ -8,9 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
-from idcurate.core.errors import UsageError
 from idcurate.core.models import Role
 from idcurate.core.rest import ById
 from idcurate.core.web import parsed, user_of
@@ -24,8 +22,8 @@ from labeler.api.schemas import (
     ScanSerializer,
 )
 from labeler.filters import FilterSerializer, filtered
-from labeler.models import Move, State
-from labeler.moving import require_no_hold
+from labeler.models import State
+from labeler.moving import start_moving
 from prado.models import Design
 
 
@@ -181,11 +179,5 @@ def move(request: Request, name: str) -> Response:
     there = seat_in(seat.user, parsed(MoveSerializer, request.data)["to"], Role.ADMIN)
     seat.require_unarchived()
     there.require_unarchived()
-    require_no_hold(seat.dataset)
-    if there.dataset == seat.dataset:
-        raise UsageError("The scans are in that dataset already.")
     scans = filtered(seat.listed_scans(), parsed(FilterSerializer, request.GET))
-    ids = list(scans.order_by("pk").values_list("pk", flat=True))
-    planned = Move.objects.create(origin=seat.dataset, target=there.dataset, scans=ids)
-    title = f"Move scans: {seat.dataset} to {there.dataset}"
-    return accepted(jobs.start("move_scans", title, seat.user, move_id=planned.pk))
+    return accepted(start_moving(seat, scans, there.dataset))

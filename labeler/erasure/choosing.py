@@ -11,7 +11,8 @@ from idcurate.core.inputs import Batch
 from idcurate.core.parallel import batched
 from labeler import zones
 from labeler.erasure.marks import marks_of
-from labeler.models import Dataset, Document, Link, Scan, Source, SourceName, Zone
+from labeler.filters import filtered
+from labeler.models import Dataset, Document, Link, Scan, Source, SourceName, State, Zone
 
 Datasets = QuerySet[Dataset]
 # From some scans' ids to a condition on their fellows.
@@ -70,6 +71,21 @@ def of_ids(ids: Sequence[int], within: Datasets) -> set[int]:
     if missing := set(ids) - found:
         raise UsageError(f"There is no scan {min(missing)}. Nothing was erased.")
     return found
+
+
+def of_text(text: str, dataset: Dataset, most: int) -> set[int]:
+    """By a document's id or number, or part of a holder's or a file's name: `most` of each."""
+    if not text:
+        return set()
+    scans, read = dataset.scans.all(), Zone.objects.filter(scan__dataset=dataset)
+    ways = [
+        scans.filter(document__key=text),
+        scans.filter(pk__in=zones.with_number(text, read)[:most]),
+        scans.filter(pk__in=zones.with_words(text, read).values("scan")),
+        filtered(scans, {"file": text}),
+        filtered(scans, {"file": text, "state": State.EXCLUDED}),
+    ]
+    return {pk for way in ways for pk in way.values_list("pk", flat=True)[:most]}
 
 
 def whole_documents(ids: set[int], within: Datasets) -> set[int]:

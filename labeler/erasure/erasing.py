@@ -50,6 +50,16 @@ def start(user: User | None, erasure: Erasure | None = None) -> Job:
     return jobs.start("erase", "Erase scans", user, erasure_id=erasure and erasure.pk)
 
 
+def start_deleting(dataset: Dataset, user: User) -> Job:
+    """Deleting a dataset erases all its scans."""
+    scans = dataset.scans.values_list("pk", flat=True)
+    erasure = order(user, scans, Reason.DELETION, deletes=dataset)
+    dataset.archived = True
+    dataset.save(update_fields=["archived"])
+    jobs.cancel(Job.objects.filter(arguments__dataset_id=dataset.pk))
+    return start(user, erasure)
+
+
 def erase_job(progress: Progress, erasure_id: int | None) -> dict[str, int]:
     carry_out_all(progress)
     done = Erasure.objects.filter(pk=erasure_id or 0).first()
