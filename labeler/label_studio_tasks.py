@@ -88,9 +88,9 @@ def _rows(number: int, task: Json) -> Iterator[Task]:
 
 def _annotations(task: Json) -> list[list[Json]]:
     """The results of each. Skipped ones do not count, and ground truth outweighs the others."""
-    if not task.keys() & {"annotations", "completions", "predictions"}:
+    if not task.keys() & {"annotations", "predictions"}:
         raise UsageError("It has no annotations. Export the project as JSON.")
-    given = [_keyed(each) for each in task.get("annotations") or task.get("completions") or []]
+    given = [_keyed(each) for each in task.get("annotations") or []]
     given = [each for each in given if each["result"] and not _is_set(each, "was_cancelled")]
     return [each["result"] for each in [a for a in given if _is_set(a, "ground_truth")] or given]
 
