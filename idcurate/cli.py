@@ -58,9 +58,8 @@ def main() -> None:
     if command == "--version":
         print(metadata.version("idcurate"))
         return
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # so that unfinished files are removed
+    # As Ctrl-C, so that unfinished files are removed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if command == "start" and "--demo" in options:
         os.environ["IDCURATE_HOME"] = str(home.location() / "demo")
         for name in [*home.SERVERS, "IDCURATE_LEDGER", "IDCURATE_WEBHOOK_URL"]:

@@ -216,10 +216,11 @@ class Importer:
         if (scan.document_id, scan.side, scan.metadata, scan.split) != before:
             scan.save(update_fields=["document", "side", "metadata", "split"])
         # Corners that a person set here stay.
-        if framed := claim.corners and not (scan.corners or scan.marked_unframed):
-            scan.corners = [[x * scan.width, y * scan.height] for x, y in claim.corners or []]
+        corners = None if scan.corners or scan.marked_unframed else claim.corners
+        if corners:
+            scan.corners = [[x * scan.width, y * scan.height] for x, y in corners]
             scan.save(update_fields=["corners"])
-        if scan.suggested_by and (claim.issuer or claim.year or framed):
+        if scan.suggested_by and (claim.issuer or claim.year or corners):
             suggestions.forget(Scan.objects.filter(pk=scan.pk))
 
 

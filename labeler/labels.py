@@ -115,6 +115,11 @@ def is_trial(seat: Seat, scan: Scan) -> bool:
     return scan.is_gold and not seat.is_reviewer
 
 
+def is_blind(seat: Seat, scan: Scan) -> bool:
+    """Whether others' answers are hidden from this person, who then cannot overwrite them."""
+    return is_trial(seat, scan) or (scan.opinions_wanted > 1 and scan.state == State.OPEN)
+
+
 def follow_merge(origins: list[int], design_id: int) -> None:
     Label.objects.filter(origin__in=origins).update(design=design_id)
     Scan.objects.filter(label__origin__in=origins).update(design=design_id)
@@ -143,11 +148,6 @@ def _rows(
     return rows, refused
 
 
-def is_blind(seat: Seat, scan: Scan) -> bool:
-    """Whether others' answers are hidden from this person, who then cannot overwrite them."""
-    return is_trial(seat, scan) or (scan.opinions_wanted > 1 and scan.state == State.OPEN)
-
-
 def _is_repeat(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> bool:
     own = [row for row in history if row.user_id == seat.user.pk]
     if step:
@@ -156,12 +156,13 @@ def _is_repeat(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) 
         return False
     return (
         own[-1].is_trial
-        or (own[-1] is history[-1] and not _rules(seat, scan, history))
+        or (own[-1] is history[-1] and not _is_ruling(seat, scan, history))
         or own[-1].pk == scan.label_id
     )
 
 
-def _rules(seat: Seat, scan: Scan, history: History) -> bool:
+def _is_ruling(seat: Seat, scan: Scan, history: History) -> bool:
+    """Whether this person's vote would be the last word."""
     ruled = any(row.is_ruling for row in standing(history))
     overlap_is_over = scan.opinions_wanted > 1 and scan.state != State.OPEN
     return seat.is_reviewer and (ruled or scan.is_gold or overlap_is_over)
@@ -169,7 +170,7 @@ def _rules(seat: Seat, scan: Scan, history: History) -> bool:
 
 def _row(seat: Seat, scan: Scan, vote: Vote, history: History, step: str) -> Label:
     check_version(seat, scan, vote.version)
-    rows, trial, ruling = standing(history), is_trial(seat, scan), _rules(seat, scan, history)
+    rows, trial, ruling = standing(history), is_trial(seat, scan), _is_ruling(seat, scan, history)
     if not (trial or ruling) and any(row.is_ruling for row in rows):
         raise ConflictError(f"A reviewer has decided on '{scan.label}'.")
     if not rows:

@@ -59,7 +59,7 @@ def contradicts(issuer: str, category: str, design_issuer: str, design_category:
 
 
 def follow_choice(dataset: Dataset, user: User) -> None:
-    """Once it has been changed whether the dataset keeps names and numbers."""
+    """After `keeps_zone_text` has changed: read names and numbers again, or wipe them."""
     valid = Zone.objects.filter(scan__dataset=dataset).exclude(category="")
     if dataset.keeps_zone_text:
         valid.update(basis="")

@@ -16,7 +16,7 @@ ONE_LOOK = timedelta(minutes=10)
 
 
 def person_of(actor: User | Progress) -> str:
-    """Those in brackets cannot be user names."""
+    """A user's name, or else a description in brackets, which no name can have."""
     if isinstance(actor, User):
         return actor.username
     if actor.job is None:

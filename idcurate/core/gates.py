@@ -1,6 +1,8 @@
 """Keep an erasure apart from the jobs and commands that work on the same dataset.
 
 They hold scans in memory and in scratch files, and could write back what was just erased.
+Each shares the dataset's `gate` lock, which an erasure takes alone. While it waits for that, it
+holds the `queue` lock, so that no further work enters.
 """
 
 import time

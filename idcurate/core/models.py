@@ -45,7 +45,7 @@ class Job(models.Model):
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
-    # Those of its attempts that were ended on purpose.
+    # How many of its attempts were ended on purpose, and so do not count as failures.
     interruptions = models.PositiveSmallIntegerField(default=0)
     # From when a waiting job's message is taken for lost, and sent again.
     due = models.DateTimeField(default=timezone.now)

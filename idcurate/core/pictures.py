@@ -39,7 +39,7 @@ UPRIGHT = {
 # Readers accept some bytes before a PDF's header, such as a BOM or an empty line.
 PDF_START = re.compile(rb"[\s\xef\xbb\xbf\0]{0,1024}%PDF-")
 NEW_SUBFILE_TYPE = 254
-# Of deep grey, which may use fewer bits than it has.
+# What white may be in grey of more than 8 bits, which need not use them all.
 WHITES = (1, 2**8 - 1, 2**12 - 1, 2**16 - 1)
 # By the colour space in a profile's header.
 PROFILED = {b"RGB ": "RGB", b"CMYK": "CMYK", b"GRAY": "L"}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from idcurate.core.parallel import batched
 from labeler.models import Scan, Source
 
-# Of the file's SHA-256, in hexadecimal digits.
+# A mark keeps only so many hexadecimal digits of the file's SHA-256.
 PREFIX = 20
 
 
@@ -36,7 +36,7 @@ class Hit(NamedTuple):
     source: Source
     doomed: list[Scan]
     survivors: list[Scan]
-    # Those that leave its file, because no scan that stays is of them.
+    # What is to be cut out of its file: the marks that no surviving scan overlaps.
     marks: list[Mark]
 
 

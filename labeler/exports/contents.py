@@ -46,7 +46,7 @@ class Row:
     width: int
     height: int
     quad: Quad | None
-    # Where it is one field of the scan.
+    # Set where the row is the crop of one field.
     text: Text | None = None
     # Boxes to black out, as shares of the straightened document.
     hidden: Sequence[Sequence[float]] = ()

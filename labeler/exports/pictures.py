@@ -19,7 +19,7 @@ from labeler.exports.contents import Row
 from labeler.exports.options import ENCODINGS, Options
 
 LARGEST_JPEG_SIDE = 65_500
-# Of the document's length, around all that is redacted: print shifts, and pages bend.
+# Around each redacted box, as a share of the document's length: print shifts, and pages bend.
 MARGIN = 0.012
 
 

@@ -24,7 +24,7 @@ from labeler.exports.tables import MANIFEST
 from labeler.exports.writing import made, write
 from labeler.models import Dataset
 
-# An object under a prefix, and the start of a folder's name, while an export is unfinished.
+# An unfinished export has this object under its prefix, or lies in a folder named after it.
 MARK = "unfinished-idcurate-export"
 PARTIAL = f"{MARK}-"
 

@@ -117,6 +117,7 @@ def _orphans(progress: Progress, folders: Iterable[str]) -> list[str]:
 
 
 def _owners(name: str) -> Iterator[str]:
+    """The claims that would cover it: itself, the file it is a cache of, the folders above."""
     yield name
     folder, own = posixpath.split(name)
     yield posixpath.join(folder, own.partition(".")[0])
