@@ -76,10 +76,8 @@ def _move(scan: Scan, target: Dataset, documents: dict[int, Document]) -> bool:
         names = [SourceName(source=source, name=each.name) for each in old.names.order_by("pk")]
         SourceName.objects.bulk_create(names, ignore_conflicts=True)
         scan.tags.set(
-            [
-                target.tags.get_or_create(name=tag.name, defaults={"keeps_out": tag.keeps_out})[0]
-                for tag in scan.tags.all()
-            ]
+            target.tags.get_or_create(name=tag.name, defaults={"keeps_out": tag.keeps_out})[0]
+            for tag in scan.tags.all()
         )
         scan.history.filter(shown__private_to__isnull=False).update(shown=None)
         scan.history.exclude(dataset=None).update(dataset=target)

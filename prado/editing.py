@@ -23,10 +23,9 @@ def new_code(code: str) -> str:
 def update(design: Design, **fields: Any) -> Design:
     for name, value in fields.items():
         setattr(design, name, value)
-    if "year" in fields and "first_issued" not in fields and design.first_issued:
-        design.first_issued = (
-            design.first_issued if design.first_issued.year == design.year else None
-        )
+    is_year_alone = "year" in fields and "first_issued" not in fields
+    if is_year_alone and design.first_issued and design.first_issued.year != design.year:
+        design.first_issued = None
     design.save()
     announce_change()
     return design

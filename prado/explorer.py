@@ -48,12 +48,10 @@ class Choice(TypedDict):
 def search(filters: Filters, dataset_id: int | None = None) -> QuerySet[Design]:
     """Designs that hold every word of `q`, whatever its case and accents. Codes come first."""
     designs = designs_with_references(dataset_id).filter(_condition(filters)).defer("details")
+    if not filters["q"]:
+        return designs.order_by("key")
     by_code = Q(key__startswith=same_key(filters["q"]))
-    return (
-        designs.alias(by_code=by_code).order_by("-by_code", "key")
-        if filters["q"]
-        else designs.order_by("key")
-    )
+    return designs.alias(by_code=by_code).order_by("-by_code", "key")
 
 
 def facets(filters: Filters) -> dict[str, list[Choice]]:

@@ -1,11 +1,12 @@
 from django.urls import path
+from django.views.generic import TemplateView
 
 from prado import views
 from prado.api import designs, pictures, transfer
 
 pages = [
-    path("catalog/", views.page, {"template": "catalog.html"}, name="catalog"),
-    path("catalog/health/", views.page, {"template": "health.html"}, name="health"),
+    path("catalog/", TemplateView.as_view(template_name="catalog.html"), name="catalog"),
+    path("catalog/health/", TemplateView.as_view(template_name="health.html"), name="health"),
     path("catalog/add/", views.add_page, name="catalog-add"),
     path("designs/<str:code>/", views.design_page, name="design"),
 ]

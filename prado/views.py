@@ -7,10 +7,6 @@ from django.shortcuts import render
 from prado import catalog
 
 
-def page(request: HttpRequest, template: str) -> HttpResponse:
-    return render(request, template)
-
-
 def add_page(request: HttpRequest) -> HttpResponse:
     if not request.user.is_staff:
         raise PermissionDenied

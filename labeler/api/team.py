@@ -46,40 +46,31 @@ class TagSerializer(serializers.ModelSerializer[Tag]):
 @api_view(["GET"])
 def members(request: Request, name: str) -> Response:
     memberships = dataset_for(user_of(request), name, Role.ADMIN).memberships
-    return Response(
-        MemberSerializer(
-            memberships.select_related("user").order_by("user__username"), many=True
-        ).data
-    )
+    by_name = memberships.select_related("user").order_by("user__username")
+    return Response(MemberSerializer(by_name, many=True).data)
 
 
 @extend_schema(request=MemberSerializer, responses={204: None})
 @api_view(["PUT", "DELETE"])
 def member(request: Request, name: str, person: str) -> Response:
     seat = seat_in(user_of(request), name, Role.ADMIN)
-    role = (
-        validated(MemberSerializer, request.data, request)["role"]
-        if request.method == "PUT"
-        else None
-    )
-    team.set_role(seat, person, role)
+    sent = validated(MemberSerializer, request.data, request) if request.method == "PUT" else {}
+    team.set_role(seat, person, sent.get("role"))
     return Response(status=204)
 
 
 class Invitations(APIView):
     @extend_schema(responses=InvitationSerializer(many=True))
     def get(self, request: Request, name: str) -> Response:
-        found = team.open_invitations().filter(
-            dataset=dataset_for(user_of(request), name, Role.ADMIN)
-        )
+        dataset = dataset_for(user_of(request), name, Role.ADMIN)
+        found = team.open_invitations().filter(dataset=dataset)
         return Response(InvitationSerializer(found.order_by("pk"), many=True).data)
 
     @extend_schema(request=InvitationSerializer, responses={201: InvitationSerializer})
     def post(self, request: Request, name: str) -> Response:
         dataset = dataset_for(user_of(request), name, Role.ADMIN)
-        invitation, secret = team.invite(
-            dataset, validated(InvitationSerializer, request.data, request)["role"]
-        )
+        role = validated(InvitationSerializer, request.data, request)["role"]
+        invitation, secret = team.invite(dataset, role)
         link = request.build_absolute_uri(reverse("invitation", args=[secret]))
         return Response({**InvitationSerializer(invitation).data, "link": link}, 201)
 
@@ -101,9 +92,8 @@ class Tags(APIView):
         """Add a tag, or change the one of that name."""
         dataset = dataset_for(user_of(request), name, Role.ADMIN)
         sent = validated(TagSerializer, request.data, request)
-        return Response(
-            TagSerializer(dataset.tags.update_or_create(defaults=sent, name=sent["name"])[0]).data
-        )
+        tag, _ = dataset.tags.update_or_create(defaults=sent, name=sent["name"])
+        return Response(TagSerializer(tag).data)
 
 
 @extend_schema(responses={204: None})

@@ -41,13 +41,11 @@ class Hit(NamedTuple):
 
 
 def marks_of(ids: Iterable[int]) -> list[Mark]:
-    columns = ("pk", "dataset", "source__sha256", "page", "box")
+    rows = Scan.objects.values_list("pk", "dataset", "source__sha256", "page", "box")
     return [
         Mark(scan, dataset, sha256[:PREFIX], page, box)
         for some in batched(sorted(ids), 500)
-        for scan, dataset, sha256, page, box in Scan.objects.filter(pk__in=some).values_list(
-            *columns
-        )
+        for scan, dataset, sha256, page, box in rows.filter(pk__in=some)
     ]
 
 

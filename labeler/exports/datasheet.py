@@ -53,17 +53,13 @@ class Datasheet(Writer):
         yield f"# {_plain(snapshot.dataset.name)}: {_plain(snapshot.name)}"
         yield "Scans of identity documents, labelled by design. Treat them as personal data."
         whole = ", and left whole" * (options.pictures == "straightened")
+        pictures = PICTURES["text" if options.format == "text" else options.pictures]
         facts = [
             ("Snapshot taken", f"{snapshot.created:%Y-%m-%d %H:%M} UTC"),
             ("Scans", self.contents.total),
             ("Groups: a document's scans and their duplicates", len(self._groups)),
             (f"Scans whose corners are not known{whole}", self.unframed),
-            (
-                "Pictures",
-                PICTURES["text" if options.format == "text" else options.pictures].format(
-                    options.encoding.upper()
-                ),
-            ),
+            ("Pictures", pictures.format(options.encoding.upper())),
             ("Format", f"{options.format}, layout {LAYOUT}"),
             ("Loading", self.usage),
         ]

@@ -14,10 +14,8 @@ from labeler.exports.contents import Contents, Row
 from labeler.exports.options import Options
 from labeler.models import Field, Placement, Snapshot, SnapshotItem, Text
 
-NO_FIELDS, NOT_PLACED = (
-    "Its design has no fields.",
-    "It cannot be laid over its design's reference.",
-)
+NO_FIELDS = "Its design has no fields."
+NOT_PLACED = "It cannot be laid over its design's reference."
 
 
 def contents_of(snapshot: Snapshot, options: Options) -> Contents:
@@ -83,18 +81,10 @@ class Redacted(Contents):
             placements = Placement.objects.in_bulk([row.scan for row in some])
             for row in some:
                 # One that has lost its place just now is missed, which stops the export.
-                if (placed := placements.get(row.scan)) and (
-                    drawn := boxes.get(placed.reference_id or 0)
-                ):
-                    hidden = [*drawn, *placed.personal]
-                    yield replace(
-                        row,
-                        source="",
-                        source_sha256="",
-                        metadata={},
-                        quad=placed.quad,
-                        hidden=hidden,
-                    )
+                placed = placements.get(row.scan)
+                if placed and (drawn := boxes.get(placed.reference_id or 0)):
+                    nameless = replace(row, source="", source_sha256="", metadata={})
+                    yield replace(nameless, quad=placed.quad, hidden=[*drawn, *placed.personal])
 
 
 class LeftOut(Writer):

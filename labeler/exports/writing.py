@@ -48,16 +48,10 @@ def write(
         chosen = FORMATS[contents.options.format](contents, text_file)
         datasheet = Datasheet(contents, text_file)
         datasheet.usage = chosen.usage
-        writers = [
-            chosen,
-            tables.Manifest(contents, text_file),
-            datasheet,
-            parts.LeftOut(contents, text_file),
-        ]
-        written = 0
-        for row in progress.track(
-            "Exporting", _rows(contents, chosen, keep, render), contents.total
-        ):
+        further = [kind(contents, text_file) for kind in (tables.Manifest, parts.LeftOut)]
+        writers, written = [chosen, datasheet, *further], 0
+        rows = _rows(contents, chosen, keep, render)
+        for row in progress.track("Exporting", rows, contents.total):
             written += 1
             for writer in writers:
                 writer.add(row)

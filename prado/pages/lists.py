@@ -40,17 +40,12 @@ def read_listing(content: Tag, base: str) -> Listing:
             linked[code].append(link)
             for tag in link.self_and_parents:
                 codes_under[id(tag)].add(code)
-    entries = {
-        code: [link for link in found if links.DOCUMENT.search(links.target_of(link, base))]
-        for code, found in linked.items()
-    }
-    thumbnails = _linked_thumbnails(linked)
     designs = []
-    for code, found in entries.items():
-        if found:
-            link = max(found, key=lambda link: len(link.get_text(strip=True)))
+    for code, found in linked.items():
+        if to_page := [a for a in found if links.DOCUMENT.search(links.target_of(a, base))]:
+            link = max(to_page, key=lambda link: len(link.get_text(strip=True)))
             parts = _entry_around(link, content, codes_under)
-            images = thumbnails[code] or _thumbnails_among(parts, base)
+            images = [img for a in found for img in a("img")] or _thumbnails_among(parts, base)
             designs.append(_design(code, link, parts, images, headings, base))
     named = {found["code"].upper() for line in lines for found in links.CODE.finditer(line.text)}
     return Listing(
@@ -68,10 +63,6 @@ def _entry_around(link: Tag, content: Tag, codes_under: dict[int, set[str]]) -> 
         box = box.parent
     rest = takewhile(lambda each: codes_under.get(id(each), own) == own, box.next_siblings)
     return [box, *rest]
-
-
-def _linked_thumbnails(linked: dict[str, list[Tag]]) -> dict[str, list[Tag]]:
-    return {code: [img for a in found for img in a("img")] for code, found in linked.items()}
 
 
 def _thumbnails_among(parts: list[PageElement], base: str) -> list[Tag]:
