@@ -56,5 +56,5 @@ def demote(scan: Scan) -> None:
         editing.stop_sharing(reference)
         reference.delete()
         scan.promoted_to = None
-        files.delete_with_caches(reference.file)
+        transaction.on_commit(lambda: files.delete_with_caches(reference.file))
         start_job("suggest", scan.dataset)

@@ -43,8 +43,10 @@ def pair(scan: Scan, other: Scan) -> None:
     """Say that two scans show the same holder's document, which keeps them in one split."""
     if scan.dataset_id != other.dataset_id:
         raise UsageError("The two scans are in different datasets.")
-    # One with a key is kept, since an erasure may ask for it by that.
+    # An erasure may ask for a document by its key, so none may be lost.
     known = sorted(filter(None, (scan.document, other.document)), key=lambda each: not each.key)
+    if len({each.key for each in known} - {""}) > 1:
+        raise UsageError("A labels file gave these two documents different ids.")
     document, *absorbed = known or [Document.objects.create(dataset=scan.dataset)]
     for each in absorbed:
         document.issuer, document.year = document.issuer or each.issuer, document.year or each.year

@@ -223,6 +223,16 @@ def test_pairing_keeps_the_documents_id_and_hints(admin, tmp_path, order):
     assert command("erase", "--document", "holder-Zyx")[0]["scans"] == 2
 
 
+def test_pairing_never_drops_an_id_that_an_erasure_may_ask_for(admin, tmp_path):
+    folder = write_files(tmp_path / "in", {f"{n}.jpg": picture(n) for n in range(2)})
+    write_files(tmp_path, {"l.csv": "file,label,document\n0.jpg,,A1\n1.jpg,,B2"})
+    command("import_scans", "heap", folder, "--labels", tmp_path / "l.csv")
+    one, other = scan_named("0.jpg").pk, scan_named("1.jpg").pk
+    refused = admin.put(f"/api/v1/scans/{one}/pair/", {"scan": other})
+    assert "different ids" in refused.json()["detail"]
+    assert command("erase", "--document", "B2")[0]["scans"] == 1
+
+
 @pytest.mark.parametrize("format", ["JPEG", "PDF"])
 def test_another_holders_card_on_the_same_sheet_survives(catalog, store, tmp_path, format):
     cards = [specimens.render(design, design.sides[0], 7) for design in DESIGNS[2:4]]
