@@ -13,9 +13,8 @@ from classifier.identifying import MAX_TOP, identify_picture, load_method
 from classifier.lookalikes import lookalikes
 from classifier.methods import METHODS
 from classifier.vision.matcher import Hints
+from classifier.web import PictureSerializer, bytes_of
 from idcurate.core.api import JobSerializer, accepted
-from idcurate.core.errors import BadFileError
-from idcurate.core.inputs import MAX_FILE_BYTES, TOO_LARGE
 from idcurate.core.models import Role
 from idcurate.core.web import user_of, validated
 from labeler import access, datasets
@@ -25,9 +24,7 @@ from prado.api.representation import ReferenceSerializer
 from prado.catalog import design_or_404
 
 
-class IdentifySerializer(serializers.Serializer[None]):
-    file = serializers.FileField(allow_empty_file=True)
-    page = serializers.IntegerField(default=1, min_value=1)
+class IdentifySerializer(PictureSerializer):
     dataset = serializers.CharField(default="", allow_blank=True)
     method = serializers.ChoiceField(list(METHODS), default="", allow_blank=True)
     issuer = serializers.CharField(default="", allow_blank=True)
@@ -59,14 +56,11 @@ def identify(request: Request) -> Response:
     fields = {**request.GET.dict(), **request.POST.dict(), **request.FILES.dict()}
     sent = validated(IdentifySerializer, fields, request)
     dataset = access.dataset_for(user_of(request), sent["dataset"]) if sent["dataset"] else None
-    if sent["file"].size > MAX_FILE_BYTES:
-        raise BadFileError(TOO_LARGE)
+    data = bytes_of(sent["file"])
     hints = Hints(sent["issuer"].upper(), sent["category"].upper(), sent["year"])
     method = load_method(sent["method"], dataset)
     return Response(
-        identify_picture(
-            method, sent["file"].name, sent["file"].read(), sent["page"], hints, sent["top"]
-        )
+        identify_picture(method, sent["file"].name, data, sent["page"], hints, sent["top"])
     )
 
 

@@ -11,10 +11,10 @@ from rest_framework.views import APIView
 
 from classifier.autolabel import checking
 from classifier.autolabel.strategy import start
+from classifier.web import seat_for
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import user_of, validated
-from labeler import access
 from labeler.models import Dataset, State
 
 
@@ -46,30 +46,24 @@ class NewSampleSerializer(serializers.Serializer[None]):
 class Autolabel(APIView):
     @extend_schema(responses=AutolabelSerializer)
     def get(self, request: Request, name: str) -> Response:
-        return _standing(access.dataset_for(user_of(request), name, Role.REVIEWER))
+        return _standing(seat_for(request, name).dataset)
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
-        return accepted(start(_to_change(request, name, Role.ADMIN), user_of(request)))
+        return accepted(start(seat_for(request, name, Role.ADMIN).dataset, user_of(request)))
 
     @extend_schema(responses={200: AutolabelSerializer})
     def delete(self, request: Request, name: str) -> Response:
-        checking.withdraw(dataset := _to_change(request, name, Role.ADMIN))
+        checking.withdraw(dataset := seat_for(request, name, Role.ADMIN).dataset)
         return _standing(dataset)
 
 
 @extend_schema(request=NewSampleSerializer, responses={201: AutolabelSerializer})
 @api_view(["POST"])
 def draw_sample(request: Request, name: str) -> Response:
-    dataset = _to_change(request, name, Role.REVIEWER)
+    dataset = seat_for(request, name).dataset
     checking.draw(dataset, validated(NewSampleSerializer, request.data, request)["size"])
     return _standing(dataset, status=201)
-
-
-def _to_change(request: Request, name: str, role: Role) -> Dataset:
-    seat = access.seat_in(user_of(request), name, role)
-    seat.require_unarchived()
-    return seat.dataset
 
 
 def _standing(dataset: Dataset, status: int = 200) -> Response:

@@ -14,11 +14,11 @@ from rest_framework.views import APIView
 from classifier.findings import queues
 from classifier.findings.kinds import KINDS
 from classifier.models.findings import Audit, Finding
+from classifier.web import job_under_way, seat_for
 from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
-from idcurate.core.models import Role
-from idcurate.core.web import user_of, validated
-from labeler.access import Seat, seat_in
+from idcurate.core.web import validated
+from labeler.access import Seat
 from labeler.api import representation
 from labeler.api.schemas import BriefScanSerializer
 from labeler.models import Scan
@@ -89,18 +89,6 @@ def page_of(name: str, results: serializers.BaseSerializer[Any], **more: Any) ->
     return inline_serializer(name, fields)
 
 
-def reviewing(request: Request, name: str) -> Seat:
-    seat = seat_in(user_of(request), name, Role.REVIEWER)
-    if request.method != "GET":
-        seat.require_unarchived()
-    return seat
-
-
-def job_under_way(seat: Seat, *kinds: str) -> int | None:
-    own = jobs.visible_to(seat.user).filter(kind__in=kinds, state__in=jobs.UNFINISHED)
-    return own.filter(arguments__dataset_id=seat.dataset.pk).values_list("pk", flat=True).first()
-
-
 def briefly(seat: Seat, ids: list[int]) -> dict[int, dict[str, Any]]:
     scans = list(Scan.objects.filter(pk__in=ids, dataset=seat.dataset))
     return {each["id"]: each for each in representation.brief(seat, scans)}
@@ -110,11 +98,9 @@ class Auditing(APIView):
     @extend_schema(responses=AuditSerializer)
     def get(self, request: Request, name: str) -> Response:
         """The latest audit, and how many findings wait in each queue."""
-        seat = reviewing(request, name)
-        latest, waiting = (
-            Audit.objects.filter(dataset=seat.dataset).first(),
-            queues.counts(seat.dataset),
-        )
+        seat = seat_for(request, name)
+        latest = Audit.objects.filter(dataset=seat.dataset).first()
+        waiting = queues.counts(seat.dataset)
         shown = ("title", "fixing", "dismissing", "keeps_one")
         return Response(
             {
@@ -131,7 +117,7 @@ class Auditing(APIView):
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
-        seat = reviewing(request, name)
+        seat = seat_for(request, name)
         return accepted(
             jobs.start("audit", f"Audit: {name}", seat.user, dataset_id=seat.dataset.pk)
         )
@@ -144,7 +130,7 @@ class Auditing(APIView):
 )
 @api_view(["GET"])
 def finding_list(request: Request, name: str) -> Response:
-    seat = reviewing(request, name)
+    seat = seat_for(request, name)
     asked = validated(FindingSearchSerializer, request.GET, request)
     findings = seat.dataset.findings.filter(state=asked["state"]).order_by("pk")
     if asked["state"] == Finding.State.OPEN:
@@ -160,7 +146,7 @@ def finding_list(request: Request, name: str) -> Response:
 @api_view(["PUT"])
 def outcome(request: Request, name: str, pk: int) -> Response:
     """`fixed` applies the fix and `dismissed` lasts through later audits. `open` undoes either."""
-    seat = reviewing(request, name)
+    seat = seat_for(request, name)
     finding = get_object_or_404(seat.dataset.findings, pk=pk)
     queues.settle(seat, pk, **validated(OutcomeSerializer, request.data, request))
     finding.refresh_from_db()
@@ -171,7 +157,7 @@ def outcome(request: Request, name: str, pk: int) -> Response:
 @api_view(["POST"])
 def pile(request: Request, name: str) -> Response:
     """The scans of one queue, for the grid, the labeler or the list of scans."""
-    dataset = reviewing(request, name).dataset
+    dataset = seat_for(request, name).dataset
     kind = validated(FindingKindSerializer, request.data, request)["kind"]
     return Response({"pile": queues.as_pile(dataset, kind).pk}, 201)
 

@@ -14,17 +14,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from classifier.findings import naming
-from classifier.findings.api import (
-    MadePileSerializer,
-    Pages,
-    PagingSerializer,
-    briefly,
-    job_under_way,
-    page_of,
-    reviewing,
-)
+from classifier.findings.api import MadePileSerializer, Pages, PagingSerializer, briefly, page_of
 from classifier.findings.unknown import MOST_K, unknown
 from classifier.models.findings import Discovery
+from classifier.web import job_under_way, seat_for
 from idcurate.core import audit, files, jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.pictures import Picture
@@ -71,7 +64,7 @@ class Discoveries(APIView):
     @extend_schema(parameters=[PagingSerializer], responses=PAGE)
     def get(self, request: Request, name: str) -> Response:
         """Those that wait for a name first, the largest on top."""
-        seat, pages = reviewing(request, name), Pages()
+        seat, pages = seat_for(request, name), Pages()
         validated(PagingSerializer, request.GET, request)
         sized = _of(seat).select_related("design").annotate(size=Count("scans"))
         ordered = sized.alias(is_named=Q(design__isnull=False)).order_by("is_named", "-size", "pk")
@@ -83,7 +76,7 @@ class Discoveries(APIView):
 
     @extend_schema(request=DiscoverSerializer, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
-        seat, asked = reviewing(request, name), validated(DiscoverSerializer, request.data, request)
+        seat, asked = seat_for(request, name), validated(DiscoverSerializer, request.data, request)
         title = f"Look for new designs: {name}"
         return accepted(
             jobs.start("discover", title, seat.user, dataset_id=seat.dataset.pk, **asked)
@@ -94,7 +87,7 @@ class Discoveries(APIView):
 @api_view(["PUT"])
 def design(request: Request, name: str, pk: int) -> Response:
     """Name a group, or assign it to a design. Safe to repeat."""
-    seat = reviewing(request, name)
+    seat = seat_for(request, name)
     get_object_or_404(_of(seat), pk=pk)
     return accepted(naming.name(seat, pk, **validated(NamingSerializer, request.data, request)))
 
@@ -102,7 +95,7 @@ def design(request: Request, name: str, pk: int) -> Response:
 @returns_jpeg
 @api_view(["GET"])
 def picture(request: Request, name: str, pk: int) -> HttpResponse:
-    seat = reviewing(request, name)
+    seat = seat_for(request, name)
     discovery = get_object_or_404(_of(seat), pk=pk)
     audit.viewed(seat.user, seat.dataset.pk, discovery.best_id)
     stored = files.read(discovery.file)
@@ -113,7 +106,7 @@ def picture(request: Request, name: str, pk: int) -> HttpResponse:
 @api_view(["POST"])
 def pile(request: Request, name: str, pk: int) -> Response:
     """A group's scans, for the grid, the labeler or the list of scans."""
-    seat = reviewing(request, name)
+    seat = seat_for(request, name)
     scans = get_object_or_404(_of(seat), pk=pk).scans.values_list("pk", flat=True)
     return Response({"pile": make_pile(seat.dataset, f"Group {pk}", list(scans)).pk}, 201)
 

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from classifier.map import JOB, atlas
+from classifier.web import job_under_way
 from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Role
@@ -71,13 +72,8 @@ class AlikeSerializer(BriefScanSerializer):
 class Map(APIView):
     @extend_schema(responses=POINTS)
     def get(self, request: Request, name: str) -> Response:
-        user = user_of(request)
-        dataset = dataset_for(user, name, Role.REVIEWER)
-        drawing = jobs.visible_to(user).filter(
-            kind=JOB, state__in=jobs.UNFINISHED, arguments__dataset_id=dataset.pk
-        )
-        job = drawing.values_list("pk", flat=True).first()
-        return Response({**atlas.points(dataset), "job": job})
+        seat = seat_in(user_of(request), name, Role.REVIEWER)
+        return Response({**atlas.points(seat.dataset), "job": job_under_way(seat, JOB)})
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:

@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 
 from classifier.reading import ahead, fields, schemas
 from classifier.vision import ocr
+from classifier.web import PictureSerializer, bytes_of, seat_for
 from idcurate.core import audit
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import ConflictError
@@ -33,15 +34,16 @@ from prado.models import Reference
 MOST_DESIGNS = 300
 
 
-@extend_schema(request=schemas.PictureSerializer, responses=schemas.ReadZoneSerializer)
+@extend_schema(request=PictureSerializer, responses=schemas.ReadZoneSerializer)
 @api_view(["POST"])
 @parser_classes([MultiPartParser])
 def read_mrz(request: Request) -> Response:
     """It stores nothing."""
     from classifier.reading.zones import read_picture  # slow to import
 
-    sent = validated(schemas.PictureSerializer, request.data, request)
-    return Response(read_picture(sent["file"].name, page_of(sent["file"].read(), sent["page"])))
+    sent = validated(PictureSerializer, request.data, request)
+    picture = page_of(bytes_of(sent["file"]), sent["page"])
+    return Response(read_picture(sent["file"].name, picture))
 
 
 class Reading(APIView):
@@ -65,8 +67,7 @@ class Reading(APIView):
 
     @extend_schema(request=schemas.NewReadingSerializer, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
-        seat = access.seat_in(user_of(request), name, Role.ADMIN)
-        seat.require_unarchived()
+        seat = seat_for(request, name, Role.ADMIN)
         what = validated(schemas.NewReadingSerializer, request.data, request)["what"]
         return accepted(ahead.start(f"read_{what}", seat.dataset, seat.user))
 
@@ -84,7 +85,6 @@ class Fields(APIView):
     def put(self, request: Request, name: str, pk: int) -> Response:
         """Replace them all, and read them on the design's scans."""
         seat, reference = self._found(name, pk)
-        seat.require_unarchived()
         sent = validated(schemas.DrawnSerializer, request.data, request)["drawn"]
         own = {"dataset": seat.dataset, "reference": reference}
         with transaction.atomic():
@@ -93,7 +93,7 @@ class Fields(APIView):
         return accepted(ahead.start("read_text", seat.dataset, seat.user))
 
     def _found(self, name: str, pk: int) -> tuple[Seat, Reference]:
-        seat = access.seat_in(user_of(self.request), name, Role.ADMIN)
+        seat = seat_for(self.request, name, Role.ADMIN)
         return seat, get_object_or_404(shown_references(seat.dataset.pk), pk=pk)
 
 

@@ -24,11 +24,6 @@ class BoxField(serializers.ListField):
         return box
 
 
-class PictureSerializer(serializers.Serializer[None]):
-    file = serializers.FileField(allow_empty_file=True)
-    page = serializers.IntegerField(default=1, min_value=1)
-
-
 class ReadZoneSerializer(serializers.Serializer[None]):
     file = serializers.CharField()
     page = serializers.IntegerField()

@@ -19,6 +19,7 @@ from classifier.models.versions import Mistake, ModelVersion, Retraining
 from classifier.versions import describing, downloads, insights, retraining, schemas
 from classifier.versions.networks import learner_of
 from classifier.vision.cnn.insight import columns_for
+from classifier.web import seat_for
 from idcurate.core import audit
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.errors import ConflictError, UsageError
@@ -49,8 +50,7 @@ class ModelList(generics.ListAPIView[ModelVersion]):
 
     @extend_schema(request=schemas.NewModelSerializer, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:
-        seat = access.seat_in(user_of(request), name, Role.ADMIN)
-        seat.require_unarchived()
+        seat = seat_for(request, name, Role.ADMIN)
         sent = validated(schemas.NewModelSerializer, request.data, request)
         return accepted(retraining.start_training(seat.dataset, seat.user, **sent))
 

@@ -216,3 +216,10 @@ def test_bad_fields_are_refused(catalog, admin, drawn):
         admin.put(f"{HEAP}fields/{reference.pk}/", {"drawn": drawn}, format="json").status_code
         == 400
     )
+
+
+@pytest.mark.parametrize("address", ["/api/v1/read_mrz/", "/api/v1/identify/"])
+def test_a_file_over_the_limit_is_not_read_into_memory(annotator, monkeypatch, address):
+    monkeypatch.setattr("classifier.web.MAX_FILE_BYTES", 3)
+    refused = annotator.post(address, {"file": io.BytesIO(b"four")})
+    assert "larger than" in refused.json()["detail"]
