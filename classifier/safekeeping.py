@@ -35,7 +35,7 @@ def claims() -> Iterator[Claim]:
 
 
 def forget(progress: Progress, dataset_ids: list[int]) -> dict[str, int]:
-    for dataset in Dataset.objects.filter(pk__in=dataset_ids):
+    for dataset in Dataset.objects.all():  # a scan stays on the map of a dataset that it has left
         atlas.drop_erased(dataset)
     if index.drop_removed(progress):  # other datasets' jobs have the old one in memory
         jobs.interrupt(Job.objects.filter(arguments__has_key="dataset_id"))

@@ -46,7 +46,8 @@ def load(dataset: Dataset) -> Rows:
 
 
 def drop_erased(dataset: Dataset) -> None:
-    rows = load(dataset)
+    if not len(rows := load(dataset)):
+        return
     left = np.isin(rows["scan"], list(dataset.scans.values_list("pk", flat=True)))
     if not left.all():
         save(dataset, rows[left])

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 
+from classifier.map import atlas
 from classifier.map.drawing import draw
 from classifier.map.layout import Layout, choose_sample, shortener
+from idcurate.core import jobs
+from idcurate.core.models import Job
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Scan
 from prado.models import Design
@@ -70,3 +73,14 @@ def test_more_like_this_leads_with_the_nearest(dataset, admin, tmp_path):
     alike = admin.get(f"/api/v1/scans/{Scan.objects.latest('pk').pk}/alike/?limit=2").json()
     assert alike[0]["file"].endswith("004.jpg")
     assert alike[0]["similarity"] > 0.95 > alike[1]["similarity"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_an_erasure_reaches_the_map_of_the_dataset_that_a_scan_has_left(dataset, admin, tmp_path):
+    import_pictures(tmp_path, 3)
+    draw(Progress(), dataset, pixels)
+    admin.post("/api/v1/datasets/", {"name": "other"})
+    admin.post("/api/v1/datasets/heap/scans/move/?file=000.jpg", {"to": "other"})
+    jobs.execute(Job.objects.get(kind="move_scans").pk)
+    command("erase", "--scan", Scan.objects.get(dataset__name="other").pk)
+    assert atlas.load(dataset)["scan"].tolist() == sorted(scan.pk for scan in dataset.scans.all())
