@@ -101,3 +101,11 @@ def test_a_group_can_join_a_design_and_its_reference_shows_no_holder(group, data
         place = np.s_[top + 8 : top + height - 4, left + 8 : left + width - 8]
         assert np.abs(np.diff(made[place])).mean() < 0.15 * np.abs(np.diff(holder[place])).mean()
     assert np.corrcoef(made[10:100].ravel(), holder[10:100].ravel())[0, 1] > 0.7  # the heading
+
+
+def test_files_that_were_lost_since_they_were_measured_are_left_out(dataset, store, tmp_path):
+    add(tmp_path, photos("a", FIRST, 3) | photos("c", DESIGNS[1], 2))
+    assert len(discovered()) == 2
+    for stem in ("c1", "c2"):
+        (store / scan(dataset, stem).source.file).unlink()
+    assert discovered() == [["a1", "a2", "a3"]]

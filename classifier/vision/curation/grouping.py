@@ -6,6 +6,7 @@ round picks many such seeds at once, and only scans that are still left meet the
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -117,7 +118,8 @@ def _choose_seeds(
         if seeds.place(row, sample):
             repeats += 1
         else:
-            seeds.add(row, sample.picture(), sample.quad or whole(sample.size))
+            with suppress(BadFileError, FileNotFoundError):
+                seeds.add(row, sample.picture(), sample.quad or whole(sample.size))
         if len(seeds.features) == SEEDS_PER_ROUND or repeats == ENOUGH_REPEATS:
             break
     return seeds
