@@ -37,10 +37,10 @@ class Asked(NamedTuple):
 
 
 class Asking:
-    """Puts stored scans before a method on all cores, and keeps track of those that fall out."""
+    """Puts a dataset's scans before a method on all cores, and keeps track of those that fail."""
 
-    def __init__(self, progress: Progress) -> None:
-        self._progress = progress
+    def __init__(self, progress: Progress, dataset: Dataset) -> None:
+        self._progress, self._dataset = progress, dataset
         self.failed: dict[int, Failure] = {}
         # Whether a sheet became several scans, which then have no answers yet.
         self.has_divided = False
@@ -54,7 +54,7 @@ class Asking:
             return question.answers, question.further
 
         wanted = (pk for pk in ids if pk not in self.failed)
-        sent, kept = tee(_questions(wanted, method))
+        sent, kept = tee(_questions(self._dataset, wanted, method))
         outcomes = parallel_map(work, (question for _, question in sent))
         for (answers, further), (scan, _) in zip(outcomes, kept, strict=True):
             if not answers:
@@ -79,7 +79,7 @@ def suggest(
     scans = dataset.scans.all() if only is None else only
     if labels := only is None and recalibrate(dataset):
         progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
-    asking, version, had_help = Asking(progress), None, False
+    asking, version, had_help = Asking(progress, dataset), None, False
     # Again where sheets became new scans, where the catalog or the model changed meanwhile, and
     # for what other hosts left undone.
     while True:
@@ -112,8 +112,9 @@ def suggest(
 def take_batches(
     progress: Progress, ids: Iterable[int], dataset_id: int, name: str | None
 ) -> dict[str, int]:
-    method = methods.load(name, Dataset.objects.get(pk=dataset_id))
-    for asked in Asking(progress).ask(method, ids):
+    dataset = Dataset.objects.get(pk=dataset_id)
+    method = methods.load(name, dataset)
+    for asked in Asking(progress, dataset).ask(method, ids):
         store(asked, method, leading=method.name)
     return {}
 
@@ -149,7 +150,9 @@ def _divide(scan: Scan, documents: list[Answer]) -> bool:
     return len(quads) > 1 and sheets.divide(scan, quads)
 
 
-def _questions(ids: Iterable[int], method: Method) -> Iterator[tuple[Scan, Question]]:
+def _questions(
+    dataset: Dataset, ids: Iterable[int], method: Method
+) -> Iterator[tuple[Scan, Question]]:
     for group in batched(ids, batches.SIZE):
         scans = (
             Scan.objects.filter(pk__in=group)
@@ -157,7 +160,8 @@ def _questions(ids: Iterable[int], method: Method) -> Iterator[tuple[Scan, Quest
             .order_by("pk")
         )
         current = current_answers(group, method)
-        for scan in list(scans):
+        # One that has moved since the job listed it must not get this dataset's private designs.
+        for scan in [each for each in scans if each.dataset_id == dataset.pk]:
             stored = scan.stored
             question = Question(
                 stored.picture,

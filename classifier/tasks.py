@@ -4,12 +4,13 @@ from typing import Any
 
 from classifier import index
 from classifier.embeddings import Embedder, prepare_backbone
+from classifier.findings.embedded import embedded
 from classifier.suggesting import suggest
 from idcurate.core.errors import StoppedError
-from idcurate.core.parallel import batched, parallel_map
+from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from labeler.datasets import start_job
-from labeler.models import Dataset, Scan
+from labeler.models import Dataset
 from prado.catalog import references_for
 
 AHEAD = 2000
@@ -54,9 +55,6 @@ def extract_features(progress: Progress, dataset_id: int) -> dict[str, Any]:
     examples = parallel_map(embedder.of_reference, shared)
     references = sum(1 for _ in progress.track("Embedding references", examples, len(shared)))
     ids = list(dataset.scans.exclude(suggested_by="").values_list("pk", flat=True))
-    loaded = Scan.objects.select_related("source")
-    scans = (scan for group in batched(ids, 200) for scan in loaded.filter(pk__in=group))
-    embedded = progress.track("Embedding scans", parallel_map(embedder.of_stored, scans), len(ids))
-    counts["embedded"] = sum(1 for _ in embedded)
-    progress.log(f"Embeddings of {references:,} references and {len(ids):,} scans are cached.")
+    counts["embedded"] = scans = sum(1 for _ in embedded(progress, ids))
+    progress.log(f"Embeddings of {references:,} references and {scans:,} scans are cached.")
     return counts

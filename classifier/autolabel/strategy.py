@@ -78,7 +78,7 @@ class _Run:
         self._progress, self._dataset = progress, dataset
         self._student = Student(dataset)
         self._can_learn = True
-        self.asking = Asking(progress)
+        self.asking = Asking(progress, dataset)
         self.outcomes: dict[int, str] = {}
         self.changed = 0
 

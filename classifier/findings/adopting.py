@@ -30,9 +30,8 @@ def adopt(progress: Progress, dataset_id: int, discovery_id: int, side: str) -> 
     after = _loaded(progress, dataset)
     if before.version != after.version:
         current = dataset.scans.filter(suggested_by=before.name, suggested_version=before.version)
-        _keep_answers(
-            _unlike(progress, reference, list(current.values_list("pk", flat=True))), before, after
-        )
+        ids = list(current.values_list("pk", flat=True))
+        _keep_answers(_unlike(progress, dataset, reference, ids), before, after)
     answered = suggest(progress, dataset)
     scans = dataset.scans.exclude(state=State.EXCLUDED)
     doubted = [each for each in disputed(dataset, scans) if each.design == reference.design_id]
@@ -70,9 +69,11 @@ def _add_reference(discovery: Discovery, design: Design, side: str) -> Reference
     return reference
 
 
-def _unlike(progress: Progress, reference: Reference, ids: list[int]) -> list[int]:
+def _unlike(
+    progress: Progress, dataset: Dataset, reference: Reference, ids: list[int]
+) -> list[int]:
     alone = matcher.among(Reference.objects.filter(pk=reference.pk))
-    asked = Asking(progress).ask(alone, ids)
+    asked = Asking(progress, dataset).ask(alone, ids)
     checked = progress.track("Checking against the new design", asked, len(ids))
     return [scan.pk for scan, answers in checked if not answers[alone.name]["known"]]
 

@@ -12,7 +12,7 @@ from classifier.embeddings import Embedder, prepare_backbone
 from classifier.methods import cnn_examples, cnn_tuning, vilas_cnn
 from classifier.methods.base import Method, Question
 from classifier.methods.cnn_examples import Sample, stacked
-from classifier.methods.learning import Example, Learner
+from classifier.methods.learning import Example, Learner, references_to_learn
 from classifier.methods.networks import (
     PICTURE_BUDGET,
     Network,
@@ -28,7 +28,6 @@ from idcurate.core.errors import StoppedError
 from idcurate.core.geometry import Decodable, Pixels, Quad, whole
 from idcurate.core.progress import Epoch, Progress
 from labeler.models import Dataset
-from prado.catalog import references_for
 
 NAME = "cnn"
 
@@ -50,8 +49,7 @@ class CnnLearner(NetworkLearner):
         validation: Sequence[Example],
         seed: int,
     ) -> None:
-        # The dataset's promoted scans stay out, shared or not: one may be in the test split.
-        references = list(references_for(None).exclude(shared_by=model.dataset_id).order_by("pk"))
+        references = list(references_to_learn(model.dataset).order_by("pk"))
         if len({each.design_id for each in references} | {each.design for each in training}) < 2:
             raise StoppedError("Training needs a catalog of two designs or more.")
         model.backbone, model.preprocessing = prepare_backbone(progress), cnn.PREPROCESSING

@@ -4,13 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
+from django.db.models import QuerySet
+
 from classifier.methods.base import Method
 from classifier.models import ModelVersion
 from idcurate.core.errors import BadFileError
 from idcurate.core.geometry import Quad
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
+from labeler.filters import FLAGS
+from labeler.models import Dataset, Scan
 from labeler.models.scans import ScanFile
+from prado.catalog import references_for
+from prado.models import Reference
 
 Result = TypeVar("Result")
 
@@ -47,6 +53,12 @@ class Learner(ABC):
     @abstractmethod
     def method(self, model: ModelVersion) -> Method:
         """What answers with a fitted model."""
+
+
+def references_to_learn(dataset: Dataset) -> QuerySet[Reference]:
+    """The shared ones, but for those made from a file that the dataset has: it may be tested on."""
+    own = Scan.objects.filter(FLAGS["shared"], source__sha256__in=dataset.sources.values("sha256"))
+    return references_for(None).exclude(pk__in=own.values("promoted_to"))
 
 
 def over_readable(

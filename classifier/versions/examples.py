@@ -26,7 +26,7 @@ def find_corners(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) ->
     # The active CNN asks the matcher only where in doubt, and caches the embedding on the way.
     with suppress(StoppedError, FileNotFoundError):
         finder = cnn.load(dataset) if ids else finder
-    asking = suggesting.Asking(progress)
+    asking = suggesting.Asking(progress, dataset)
     for asked in progress.track("Finding corners", asking.ask(finder, ids), len(ids)):
         suggesting.store(asked, finder, leading=finder.name)
     return set(asking.failed)

@@ -1,11 +1,15 @@
+from types import SimpleNamespace
+
 import pytest
 
-from classifier import calibrating
+from classifier import calibrating, suggesting, tasks
+from classifier.findings import embedded
 from classifier.models import MatcherFit
 from classifier.vision import specimens
 from idcurate.core.models import Role
 from idcurate.core.pictures import Picture, encode_jpeg
-from labeler.models import Scan
+from idcurate.core.progress import Progress
+from labeler.models import Dataset, Scan
 from prado.models import Design, Reference
 from tests.support import (
     CODES,
@@ -123,3 +127,25 @@ def test_probabilities_are_fitted_again_when_checked_labels_double(
         fitted.append(calibrating.recalibrate(dataset))
     assert fitted == [0, 2, 0, 4]
     assert MatcherFit.objects.get().dataset == dataset
+
+
+def test_a_scan_that_moves_away_during_a_job_gets_none_of_its_answers(heap, dataset):
+    moved, other = Scan.objects.filter(pk=heap[0].pk), Dataset.objects.create(name="other")
+
+    class Moving(Progress):
+        def update(self, step, done, total):
+            if step == "Suggesting" and not done:
+                moved.update(dataset=other, suggested_by="")
+
+    Scan.objects.update(suggested_version="")
+    assert suggesting.suggest(Moving(), dataset)["suggested"] == 3
+    assert moved.get().suggested_by == ""
+
+
+def test_extracting_features_goes_on_past_a_lost_file(heap, dataset, store, monkeypatch):
+    pixels = SimpleNamespace(of_stored=lambda scan: scan.stored.picture().gray(8), of_reference=id)
+    for module in (tasks, embedded):
+        monkeypatch.setattr(module, "prepare_backbone", str)
+        monkeypatch.setattr(module, "Embedder", lambda _: pixels)
+    (store / heap[0].source.file).unlink()
+    assert tasks.extract_features(Progress(), dataset.pk)["embedded"] == 3

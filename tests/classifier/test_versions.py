@@ -10,6 +10,7 @@ from django.utils import timezone
 from classifier import methods
 from classifier.methods.base import Method, ranked
 from classifier.methods.learning import Learner
+from classifier.methods.papers.subjects import Subject
 from classifier.models.versions import ModelVersion, Retraining, Run
 from classifier.versions.scoring import Outcome, report
 from classifier.versions.training import train
@@ -17,7 +18,9 @@ from idcurate.core import files, hooks, jobs
 from idcurate.core.geometry import whole
 from idcurate.core.models import Job
 from idcurate.core.progress import Progress
-from labeler.models import Label, Scan, State
+from labeler import promotion
+from labeler.models import Dataset, Label, Scan, State
+from prado import editing
 from prado.models import Design
 from tests.support import CODES, command, import_pictures, run_jobs
 
@@ -246,3 +249,34 @@ def test_a_former_admin_does_not_get_the_scheduled_jobs(learner, admin, dataset)
 )
 def test_a_rule_that_cannot_work_is_refused(admin, rule):
     assert admin.put(RULE, rule).status_code == 400
+
+
+@pytest.mark.parametrize("shared_from", ["heap", "other"])
+def test_a_test_scan_is_not_learned_as_a_shared_reference(
+    learner, dataset, tmp_path, monkeypatch, shared_from
+):
+    trained()
+    command("import_scans", "other", tmp_path / "in", "--labels", tmp_path / "labels.csv")
+    held_out = Scan.objects.get(pk=ids("test")[0]).source.sha256
+    copy = Scan.objects.filter(dataset__name=shared_from, source__sha256=held_out)
+    copy.update(corners=whole((96, 64)))
+    promotion.promote(copy.get())
+    editing.share(shared := copy.get().promoted_to)
+
+    learned, of = [], Subject.of
+    monkeypatch.setattr(Subject, "of", lambda each: learned.append(each) or of(each))
+    train(Progress(), dataset, "svm")
+    assert learned
+    assert shared not in learned
+
+
+def test_a_resumed_run_suggests_nothing_for_a_scan_that_has_moved_away(learner, dataset):
+    moved = Scan.objects.filter(pk=Scan.objects.earliest("pk").pk)
+    moved.update(corners=None)
+    learner.meanwhile = kill
+    command("train", "heap", "--method", "scripted", status=130)
+    learner.meanwhile = lambda: None
+    moved.get().suggestions.all().delete()
+    moved.update(dataset=Dataset.objects.create(name="other"), found_quad=None)
+    train(Progress(), dataset, "scripted", resume=True)
+    assert not moved.get().suggestions.exists()

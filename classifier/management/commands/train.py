@@ -43,5 +43,6 @@ def _suggest_for_waiting_scans(progress: Progress, dataset: Dataset) -> None:
     """The labelled ones can wait for a worker, and would often take longer than training."""
     method = methods.load(None, dataset)
     ids = list(dataset.scans.filter(state=State.OPEN).values_list("pk", flat=True))
-    for asked in progress.track("Suggesting", Asking(progress).ask(method, ids), len(ids)):
+    answered = Asking(progress, dataset).ask(method, ids)
+    for asked in progress.track("Suggesting", answered, len(ids)):
         store(asked, method, leading=method.name)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from classifier.methods.learning import Example, Learner
+from classifier.methods.learning import Example, Learner, references_to_learn
 from classifier.methods.papers.subjects import FORMAT, Subject
 from classifier.methods.papers.trained import MODEL_FILE, Recipe, TrainedMethod
 from classifier.methods.papers.views import Straightened
@@ -19,7 +19,7 @@ from idcurate.core import files
 from idcurate.core.errors import BadFileError, StoppedError
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
-from prado.catalog import references_for
+from prado.models import Reference
 
 # Of a larger catalog, only the designs that have training scans are learned.
 WHOLE_CATALOG_UP_TO = 600
@@ -54,7 +54,8 @@ class PaperLearner(Learner):
         seed: int,
     ) -> None:
         whole_pictures = not isinstance(self.recipe.view, Straightened)
-        lessons = _in_turns(_lessons(progress, training, seed, whole_pictures))
+        references = list(references_to_learn(model.dataset))
+        lessons = _in_turns(_lessons(progress, references, training, seed, whole_pictures))
         model.backbone, model.preprocessing = self.recipe.view.prepare(progress), FORMAT
 
         def rows(lesson: Lesson) -> Array:
@@ -96,10 +97,12 @@ class PaperLearner(Learner):
 
 
 def _lessons(
-    progress: Progress, training: Sequence[Example], seed: int, whole_pictures: bool
+    progress: Progress,
+    references: list[Reference],
+    training: Sequence[Example],
+    seed: int,
+    whole_pictures: bool,
 ) -> list[Lesson]:
-    # Promoted scans stay out: one of them may be held out for testing.
-    references = list(references_for(None))
     seen = {example.design for example in training}
     if len(references) > WHOLE_CATALOG_UP_TO:
         references = [each for each in references if each.design_id in seen]
