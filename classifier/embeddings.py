@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from classifier.vision import cnn
 from idcurate.core import files, locks
-from idcurate.core.geometry import Decodable, Pixels, Quad, whole
+from idcurate.core.geometry import Decodable, Pixels, Quad
 from idcurate.core.progress import Progress
 from labeler.models import Scan
 from prado.models import Reference
@@ -48,14 +48,10 @@ class Embedder:
         self, picture: Callable[[], Decodable], quad: Quad | None, cache: str | None
     ) -> Embeddings:
         """One row. Without corners, the whole picture is taken for the document."""
-
-        def crops() -> list[Pixels]:
-            decoded = picture()
-            return [cnn.crop(decoded, quad or whole(decoded.size))]
-
         # Whichever corner comes first, the embedding is the same.
         corners = sorted(np.round(quad or []).tolist())
-        return self._embedded(crops, cache and f"{cache}.embedding", corners)
+        name = cache and f"{cache}.embedding"
+        return self._embedded(lambda: [cnn.crop(picture(), quad)], name, corners)
 
     def of_stored(self, scan: Scan) -> Embeddings:
         return self.of_scan(scan.stored.picture, scan.quad, scan.stored.cache)

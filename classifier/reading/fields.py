@@ -13,8 +13,9 @@ from classifier.methods import matcher
 from classifier.methods.base import Question, version_of
 from classifier.vision import ocr
 from classifier.vision.matcher.personal import personal_boxes
+from classifier.vision.quads import UNIT_SQUARE, mapped
 from idcurate.core.errors import BadFileError
-from idcurate.core.geometry import Quad, Remembered, cut_out, flat_view, whole
+from idcurate.core.geometry import Quad, Remembered, cut_out, flat_view
 from idcurate.core.parallel import batched, parallel_map
 from idcurate.core.progress import Progress
 from labeler.models import Dataset, Field, Placement, Scan, Text
@@ -132,6 +133,5 @@ def _texts(placement: Placement, fields: list[Field]) -> list[Text]:
 
 def _quad_of(box: list[float], document: Quad) -> Quad:
     left, top, right, bottom = box
-    corners = np.array([[[left, top], [right, top], [right, bottom], [left, bottom]]], np.float32)
-    onto = cv2.getPerspectiveTransform(*np.array([whole((1, 1)), document], np.float32))
-    return list(cv2.perspectiveTransform(corners, onto)[0].astype(float).round(1).tolist())
+    corners = [[left, top], [right, top], [right, bottom], [left, bottom]]
+    return list(mapped(corners, UNIT_SQUARE, document).astype(float).round(1).tolist())

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 
 from classifier.vision.mrz import reading
+from classifier.vision.mrz.decoding import Decoded
 from idcurate.core import batches
 from idcurate.core.errors import BadFileError
 from idcurate.core.inputs import Batch, InputFile
@@ -42,7 +43,7 @@ def read_picture(name: str, picture: Picture) -> Line:
     return {"file": name, "page": picture.page + 1, **as_line(reading.read_zone(picture))}
 
 
-def as_line(zone: reading.Zone | None) -> Line:
+def as_line(zone: Decoded | None) -> Line:
     if zone is None:
         return {"format": None, "lines": [], "valid": False, "fields": {}, "unconfirmed": []}
     fields = zone.format.fields(zone.text)

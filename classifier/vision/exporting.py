@@ -32,22 +32,20 @@ def _join_hard_sigmoids(graph: onnx.GraphProto) -> None:
     made_by = {node.output[0]: node for node in graph.node}
     constants = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
 
-    def does(node: onnx.NodeProto | None, operator: str, *operands: float) -> bool:
-        if node is None or node.op_type != operator or len(node.input) != 1 + len(operands):
+    def does(node: onnx.NodeProto, operator: str, *operands: float) -> bool:
+        if node.op_type != operator or len(node.input) != 1 + len(operands):
             return False
         given = (constants.get(name, np.array(np.nan)) for name in node.input[1:])
         return all(np.allclose(*pair) for pair in zip(given, operands, strict=True))
 
     for scaling in list(graph.node):
-        if does(scaling, "Mul", 1 / 6) and does(
-            clip := made_by.get(scaling.input[0]), "Clip", 0, 6
-        ):
-            assert clip
-            if (shift := made_by.get(clip.input[0])) and does(shift, "Add", 3):
-                ends = [shift.input[0]], list(scaling.output)
-                scaling.CopyFrom(onnx.helper.make_node("HardSigmoid", *ends, alpha=1 / 6))
-                graph.node.remove(clip)
-                graph.node.remove(shift)
+        clip = made_by.get(scaling.input[0]) if does(scaling, "Mul", 1 / 6) else None
+        shift = made_by.get(clip.input[0]) if clip and does(clip, "Clip", 0, 6) else None
+        if clip and shift and does(shift, "Add", 3):
+            ends = [shift.input[0]], list(scaling.output)
+            scaling.CopyFrom(onnx.helper.make_node("HardSigmoid", *ends, alpha=1 / 6))
+            graph.node.remove(clip)
+            graph.node.remove(shift)
 
 
 def _drop_idle_reshapes(graph: onnx.GraphProto) -> None:

@@ -1,7 +1,7 @@
 """How good answers are. Classes are positive integers, such as design ids; shares run from 0 to 1.
 
 `truth` and `predicted` have an entry per picture, and must not be empty. Importing this loads
-scikit-learn, which takes a second.
+SciPy's statistics, which is slow.
 """
 
 from collections import Counter
@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import stats
-from sklearn import metrics
 
 # The prediction for a picture that a method gave no class. It is always wrong.
 UNKNOWN = 0
@@ -26,19 +25,12 @@ Weighted = Callable[[Weights], float]
 
 
 def accuracy(truth: Classes, predicted: Classes) -> float:
-    return float(metrics.accuracy_score(truth, predicted))
-
-
-def accuracy_per_class(truth: Classes, predicted: Classes) -> dict[int, float]:
-    """For each class in `truth`, the share of its pictures that got it."""
-    classes = np.unique(truth)
-    shares = metrics.recall_score(truth, predicted, labels=classes, average=None)
-    return dict(zip(classes.tolist(), shares.tolist(), strict=True))
+    return weighted_accuracy(truth, predicted)(np.ones(len(truth)))
 
 
 def class_accuracy(truth: Classes, predicted: Classes) -> float:
     """The mean over the classes in `truth`, so that a rare one weighs as much as a common one."""
-    return float(np.mean(list(accuracy_per_class(truth, predicted).values())))
+    return weighted_class_accuracy(truth, predicted)(np.ones(len(truth)))
 
 
 def confusion(truth: Classes, predicted: Classes) -> Counter[tuple[int, int]]:

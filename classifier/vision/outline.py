@@ -6,13 +6,13 @@ ground. Clutter breaks a contour, so there every four straight edges are tried a
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from idcurate.core.geometry import Decodable, Pixels, Quad
+from classifier.vision.quads import homography, in_order, overlap, side_lengths
+from idcurate.core.geometry import Pixels, Quad
 
 Numbers = NDArray[np.float64]
 
-SIDE = 440
 MOST_LINES, MOST_FRAMES = 48, 60
 SHORTEST_SIDE = 0.1  # of the picture's long side
 ASPECTS, USUAL_ASPECT = (1.15, 2.0), 1.52
@@ -22,13 +22,11 @@ EDGE = 1.0  # grey levels per pixel
 SIDE_SUPPORT, FRAME_SUPPORT = 0.35, 0.65
 
 
-def find_outline(picture: Decodable) -> Quad | None:
-    """The likeliest document. Its top is taken to be the upper of its long edges."""
-    return next(iter(find_outlines(picture.gray(SIDE), picture.size)), None)
-
-
 def find_outlines(gray: Pixels, size: tuple[int, int]) -> list[Quad]:
-    """Frames that hold print and do not overlap, best first, scaled to a picture of `size`."""
+    """Frames that hold print and do not overlap, best first, scaled to a picture of `size`.
+
+    `gray` is about 440 pixels long. A frame's top is taken to be the upper of its long edges.
+    """
     if min(gray.shape) < 32:
         return []
     frames = _on_plain_ground(gray) or _among_clutter(gray)
@@ -52,8 +50,8 @@ def _on_plain_ground(gray: Pixels) -> list[Numbers]:
         corners = cv2.approxPolyN(hull, 4).reshape(-1, 2)
         if len(corners) == 4 and cv2.contourArea(contour) > 0.85 * cv2.contourArea(corners):
             frames.append(corners.astype(float) - 0.5)
-    shaped = [frame for frame in frames if ASPECTS[0] < _aspect(_side_lengths(frame)) < ASPECTS[1]]
-    return sorted(shaped, key=lambda frame: -_side_lengths(frame).sum())
+    shaped = [frame for frame in frames if ASPECTS[0] < _aspect(side_lengths(frame)) < ASPECTS[1]]
+    return sorted(shaped, key=lambda frame: -side_lengths(frame).sum())
 
 
 def _among_clutter(gray: Pixels) -> list[Numbers]:
@@ -78,21 +76,10 @@ def _among_clutter(gray: Pixels) -> list[Numbers]:
     return kept
 
 
-def _side_lengths(corners: Numbers) -> Numbers:
-    return np.asarray(np.linalg.norm(np.roll(corners, -1, axis=0) - corners, axis=1))
-
-
 def _aspect(lengths: Numbers) -> Numbers:
     """The long sides over the short, for four lengths in the last axis."""
     halves = lengths[..., :2] + lengths[..., 2:]
     return np.asarray(halves.max(axis=-1) / (halves.min(axis=-1) + 1e-9))
-
-
-def overlap(one: ArrayLike, other: ArrayLike) -> float:
-    """The share of the smaller of two convex shapes that lies in both."""
-    first, second = (np.asarray(corners, np.float32) for corners in (one, other))
-    shared, _ = cv2.intersectConvexConvex(first, second)
-    return shared / max(min(cv2.contourArea(first), cv2.contourArea(second)), 1)
 
 
 def _lines(gray: Pixels) -> Numbers:
@@ -174,16 +161,5 @@ def _frames(lines: Numbers, passed: Numbers, long_side: int) -> tuple[Numbers, N
 
 def _share_inside(mask: Pixels, corners: Numbers) -> float:
     # The margin keeps the frame's own edges out.
-    square = np.array([[-2, -2], [17, -2], [17, 17], [-2, 17]], np.float32)
-    flatten = cv2.getPerspectiveTransform(corners.astype(np.float32), square)
+    flatten = homography(corners, [[-2, -2], [17, -2], [17, 17], [-2, 17]])
     return float(cv2.warpPerspective(mask, flatten, (16, 16)).mean())
-
-
-def in_order(corners: Numbers) -> Numbers:
-    """Clockwise, from the start of the upper long edge."""
-    if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
-        corners = corners[::-1]
-    lengths = _side_lengths(corners)
-    first = int(lengths[1::2].sum() > lengths[::2].sum())
-    runs_rightwards = corners[first + 1, 0] > corners[first, 0]
-    return np.roll(corners, -(first if runs_rightwards else first + 2), axis=0)

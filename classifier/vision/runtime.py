@@ -1,8 +1,11 @@
-"""Run an exported network without TensorFlow."""
+"""Run trained models without TensorFlow."""
 
 import os
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -32,3 +35,15 @@ class Runtime:
 
     def batch_outputs(self, many: ArrayLike) -> list[NDArray[np.float32]]:
         return list(self._session.run(None, {self._input: np.asarray(many, np.float32)}))
+
+
+@cache
+def bundled(path: Path) -> Runtime:
+    """A network that comes with idcurate, loaded once."""
+    return Runtime(path.read_bytes())
+
+
+@cache
+def face_finder() -> cv2.CascadeClassifier:
+    folder = Path(cv2.__file__).parent / "data"
+    return cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))

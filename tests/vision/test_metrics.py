@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import accuracy_score, average_precision_score, recall_score
 
 from classifier.vision import metrics
 
@@ -15,7 +15,6 @@ quick = settings(max_examples=40, derandomize=True, deadline=None)
 def test_measures_of_a_worked_example():
     truth, predicted = [1, 1, 1, 2], [1, 1, metrics.UNKNOWN, 1]
     assert metrics.accuracy(truth, predicted) == 0.5
-    assert metrics.accuracy_per_class(truth, predicted) == {1: pytest.approx(2 / 3), 2: 0}
     assert metrics.class_accuracy(truth, predicted) == pytest.approx(1 / 3)
     assert metrics.confusion(truth, predicted) == {(1, 1): 2, (1, 0): 1, (2, 1): 1}
     scores = [{1: 0.9}, {1: 0.6}, {}, {1: 0.7, 2: 0.3}]
@@ -37,11 +36,12 @@ def test_weighing_a_picture_equals_repeating_it(pictures):
         for each in set(all_truth)
     ]
     assert metrics.weighted_map(truth, scores)(weights) == pytest.approx(np.mean(precisions))
-    for weighted, plain in [
-        (metrics.weighted_accuracy, metrics.accuracy),
-        (metrics.weighted_class_accuracy, metrics.class_accuracy),
+    recall = recall_score(all_truth, all_predicted, labels=np.unique(all_truth), average="macro")
+    for weighted, expected in [
+        (metrics.weighted_accuracy, accuracy_score(all_truth, all_predicted)),
+        (metrics.weighted_class_accuracy, recall),
     ]:
-        assert weighted(truth, predicted)(weights) == pytest.approx(plain(all_truth, all_predicted))
+        assert weighted(truth, predicted)(weights) == pytest.approx(expected)
 
 
 def test_a_perfect_score_on_few_pictures_stays_in_doubt():

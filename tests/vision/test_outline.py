@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from classifier.vision import specimens
-from classifier.vision.outline import find_outline, overlap
+from classifier.vision.outline import find_outlines
+from classifier.vision.quads import overlap
 from idcurate.core.geometry import whole
 from idcurate.core.pictures import Picture, encode_jpeg
 
@@ -18,7 +19,8 @@ def document(number):
 
 
 def outline(pixels):
-    return find_outline(Picture(encode_jpeg(pixels)))
+    picture = Picture(encode_jpeg(pixels))
+    return next(iter(find_outlines(picture.gray(440), picture.size)), None)
 
 
 def is_near(quad, truth):

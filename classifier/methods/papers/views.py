@@ -18,7 +18,7 @@ from classifier.vision.papers import networks
 from classifier.vision.papers.arrays import Array, Arrays, Floats, unit
 from idcurate.core import files, locks
 from idcurate.core.errors import StoppedError
-from idcurate.core.geometry import Decodable, Pixels, whole
+from idcurate.core.geometry import Decodable, Pixels
 from idcurate.core.progress import Progress
 
 PUBLIC_WEIGHTS = {
@@ -59,7 +59,7 @@ class Straightened(View):
 
     def rows(self, subject: Subject, backbone: str) -> Array:
         def extract(picture: Decodable) -> Arrays:
-            return {name: self.describe(cnn.crop(picture, subject.quad or whole(picture.size)))}
+            return {name: self.describe(cnn.crop(picture, subject.quad))}
 
         name = self.describe.__name__
         return subject.extracted(name, extract, np.round(subject.quad or []).tolist())[name]

@@ -5,11 +5,12 @@ from random import Random
 import cv2
 import numpy as np
 
+from classifier.vision.quads import homography, lying
 from classifier.vision.specimens import FAULTS, Photo, other_holders
 from classifier.vision.specimens.chance import array_stream, stream
 from classifier.vision.specimens.drawing import blurred, hsv, resized, to_grey, to_pixels
 from classifier.vision.specimens.photos import relit, room_light
-from idcurate.core.geometry import Decodable, Pixels, Quad, quad_size, quick_view, whole
+from idcurate.core.geometry import Decodable, Pixels, Quad, quick_view, whole
 
 CROP_SIZE = (192, 128)
 EXAMPLES_PER_REFERENCE = 12
@@ -19,9 +20,12 @@ CORNER_ERROR = 0.018  # the most that an example's corners spread, as a share of
 EVERYDAY_FAULTS = ["low_contrast", "uneven_light", "flare", "blur", "motion", "gaussian_noise"]
 
 
-def crop(picture: Decodable, quad: Quad) -> Pixels:
-    """The document as RGB of CROP_SIZE, long side across. The network takes either way up."""
-    return quick_view(picture, _lying(quad), CROP_SIZE)
+def crop(picture: Decodable, quad: Quad | None) -> Pixels:
+    """The document as RGB of CROP_SIZE, long side across. The network takes either way up.
+
+    Without corners, the whole picture is taken for the document.
+    """
+    return quick_view(picture, lying(quad or whole(picture.size)), CROP_SIZE)
 
 
 def reference_examples(picture: Decodable, seed: int) -> list[Pixels]:
@@ -32,22 +36,15 @@ def reference_examples(picture: Decodable, seed: int) -> list[Pixels]:
     return [_in_other_light(_badly_cut(document, rng), rng) for document in documents]
 
 
-def _lying(quad: Quad, slant: float = 1) -> Quad:
-    width, height = quad_size(quad)
-    return quad if width * slant >= height else [*quad[1:], quad[0]]
-
-
 def _badly_cut(document: Pixels, rng: Random) -> Pixels:
     size = (document.shape[1], document.shape[0])
     # Perspective can make a nearly square document look either wide or tall.
-    corners = np.array(_lying(whole(size), rng.uniform(0.85, 1.18)), np.float64)
+    corners = np.array(lying(whole(size), rng.uniform(0.85, 1.18)), np.float64)
     corners += (corners - corners.mean(axis=0)) * rng.uniform(-0.04, 0.03)
     corners += array_stream(rng).normal(0, rng.uniform(0.2, 1) * CORNER_ERROR, (4, 2)) * size
     large = (2 * CROP_SIZE[0], 2 * CROP_SIZE[1])
-    source, target = (np.array(quad, np.float32) for quad in (corners, whole(large)))
     desk = hsv(rng.random(), rng.uniform(0, 0.5), rng.uniform(0.1, 1))
-    flatten = cv2.getPerspectiveTransform(source, target)
-    cut = cv2.warpPerspective(document, flatten, large, borderValue=desk)
+    cut = cv2.warpPerspective(document, homography(corners, whole(large)), large, borderValue=desk)
     return resized(np.asarray(cut), CROP_SIZE)
 
 

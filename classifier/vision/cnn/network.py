@@ -21,8 +21,7 @@ def build_backbone(weights: str) -> keras.Model:
     """From RGB crops with levels 0 to 255 to embeddings."""
     trunk = _pretrained_trunk(weights)
     crop = keras.Input(CROP_SHAPE, name="crop")
-    scale, offset = 1 / (255 * IMAGENET_SPREAD), -IMAGENET_MEAN / IMAGENET_SPREAD
-    levels = layers.Rescaling(scale.tolist(), offset.tolist())(crop)
+    levels = imagenet_levels(crop)
     # An outline does not say which way is up, so both ways are added together.
     views = trunk(levels), trunk(levels[:, ::-1, ::-1])
     parts = []
@@ -32,6 +31,11 @@ def build_backbone(weights: str) -> keras.Model:
         pattern = grid - ops.mean(grid, axis=(1, 2), keepdims=True)
         parts.append(layers.UnitNormalization()(layers.Flatten()(pattern)))
     return keras.Model(crop, layers.Concatenate(name="embedding")(parts), name="backbone")
+
+
+def imagenet_levels(rgb: keras.KerasTensor) -> keras.KerasTensor:
+    scale, offset = 1 / (255 * IMAGENET_SPREAD), -IMAGENET_MEAN / IMAGENET_SPREAD
+    return layers.Rescaling(scale.tolist(), offset.tolist())(rgb)
 
 
 def _pretrained_trunk(weights: str) -> keras.Model:

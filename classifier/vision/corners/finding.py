@@ -1,6 +1,5 @@
 """The network marks the area that documents cover, and a frame is fitted around each patch."""
 
-from functools import cache
 from pathlib import Path
 
 import cv2
@@ -8,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.vision.corners.snapping import snapped
-from classifier.vision.outline import in_order
-from classifier.vision.runtime import Runtime
+from classifier.vision.quads import UNIT_SQUARE, in_order, mapped
+from classifier.vision.runtime import bundled
 from idcurate.core.geometry import Decodable, Pixels, Quad, corners_between, reduced, whole
 
 Points = NDArray[np.float32]
@@ -20,7 +19,6 @@ VERSION = "area-2"
 SIDE, CELLS = 128, 32  # of the network's input and output
 LEAST_AREA, CROPPED = 0.008, 0.9  # shares of the picture
 LEAST_FILL = 0.75  # of its frame, for a patch to count as four-sided
-UNIT = np.array(whole((1, 1)), np.float32)
 
 
 def find_corners(picture: Decodable) -> list[Quad]:
@@ -34,14 +32,10 @@ def find_corners(picture: Decodable) -> list[Quad]:
     return [np.round(frame, 1).tolist() for frame in frames]
 
 
-@cache
-def _network() -> Runtime:
-    return Runtime(WEIGHTS.read_bytes())
-
-
 def _frames_in(view: Pixels) -> list[Points]:
     """As shares of the view, which is twice the network's size so that halving smooths it."""
-    [odds] = _network().outputs(cv2.resize(view, (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+    halved = cv2.resize(view, (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    [odds] = bundled(WEIGHTS).outputs(halved)
     covered = (cv2.resize(odds, view.shape[:2]) > 0).astype(np.uint8)
     contours = cv2.findContours(covered, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     large = [each for each in contours if cv2.contourArea(each) > LEAST_AREA * covered.size]
@@ -57,9 +51,8 @@ def _frame_of(contour: cv2.typing.MatLike) -> Points | None:
     if len(around) < 4 or cv2.contourArea(contour) < LEAST_FILL * cv2.contourArea(around):
         return None
     # That frame touches every bump. Lines through the middle of each side do not.
-    to_unit = cv2.getPerspectiveTransform(around, UNIT)
     points = contour.reshape(-1, 2).astype(np.float32)
-    x, y = cv2.perspectiveTransform(points[None], to_unit)[0].T
+    x, y = mapped(points, around, UNIT_SQUARE).T
     side_of = np.argmin([y, 1 - x, 1 - y, x], axis=0)
     is_clear = np.minimum(np.abs(x - 0.5), np.abs(y - 0.5)) < 0.42
     is_seen = ((points > 0) & (points < 2 * SIDE - 1)).all(axis=1)

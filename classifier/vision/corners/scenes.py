@@ -11,6 +11,7 @@ import numpy as np
 
 from classifier.vision import specimens
 from classifier.vision.corners.finding import SIDE
+from classifier.vision.quads import homography
 from classifier.vision.specimens import drawing, ornaments, scenery
 from classifier.vision.specimens.chance import array_stream, clouds, sentence, stream
 from classifier.vision.specimens.drawing import Colour, Points, hsv, to_pixels
@@ -53,7 +54,7 @@ class Stage:
             for _ in range(rng.choice([0, 0, 1, 1, 2]) if len(quads) == 1 else 0):
                 _beside(rng, canvas, rng.choice(self._things), quad * DRAWN)
             radius = rng.choice([0, rng.uniform(0.02, 0.05)]) * FACE_SIDE
-            place = _homography(whole(face.shape[1::-1]), quad * DRAWN - 0.5)
+            place = homography(whole(face.shape[1::-1]), quad * DRAWN - 0.5)
             scenery.lay(canvas, scenery.rounded_thing(face, radius), place, rng.uniform(0, 1.6))
             drawing.fill(mask, quad * DRAWN - 0.5, drawing.WHITE)
             _overlay(rng, canvas, quad * DRAWN)
@@ -121,11 +122,6 @@ def _absent(rng: Random, face: Pixels) -> list[Points]:
 Placing = Callable[[Random, Pixels], list[Points]]
 PLACINGS: list[Placing] = [_photographed, _close_up, _cropped, _scanned, _absent]
 PLACING_WEIGHTS = [56, 30, 5, 4, 5]
-
-
-def _homography(source: object, target: object) -> Points:
-    before, after = (np.array(quad, np.float32) for quad in (source, target))
-    return np.asarray(cv2.getPerspectiveTransform(before, after), np.float64)
 
 
 def _any_colour(rng: Random) -> Colour:

@@ -31,10 +31,8 @@ def snapped(pixels: Pixels, frame: NDArray[np.floating]) -> NDArray[np.float32]:
     across = cv2.resize(view[:, _RIM:-_RIM], (PIECES, len(view)), interpolation=cv2.INTER_AREA)
     down = cv2.resize(view[_RIM:-_RIM], (len(view), PIECES), interpolation=cv2.INTER_AREA)
     bands = (np.rot90(down if side % 2 else across, side)[: 2 * _RIM + 1] for side in range(4))
-    # Turned that way, the far sides lie one pixel further in.
-    moves = np.array([_best_moves(np.asarray(band, np.uint8)) for band in bands]) + np.array(
-        [[0], [1], [1], [0]]
-    )
+    moves = np.array([_best_moves(np.asarray(band, np.uint8)) for band in bands])
+    moves[1:3] += 1  # turned that way, the far sides lie one pixel further in
     starts, ends = _INNER + moves[:, :1] * _INWARDS, _INNER[[1, 2, 3, 0]] + moves[:, 1:] * _INWARDS
     corners = corners_between(starts, ends - starts)
     return np.asarray(cv2.perspectiveTransform(corners[None], to_pixels)[0] + 0.5, np.float32)

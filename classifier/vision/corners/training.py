@@ -3,10 +3,8 @@
 python -m classifier.vision.corners.training [--steps N]
 """
 
-import argparse
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +12,13 @@ import keras
 import numpy as np
 from keras import layers
 
+from classifier.vision import bundling
 from classifier.vision.corners.finding import CELLS, SIDE, WEIGHTS
 from classifier.vision.corners.scenes import Stage
 from classifier.vision.exporting import export_onnx
 from classifier.vision.specimens.chance import stream
 
-BATCH, STEPS, LEARNING_RATE, SEED = 16, 14_000, 4e-3, 41
+BATCH, SEED = 16, 41
 RECENT = 4000
 
 
@@ -69,21 +68,9 @@ def train(steps: int, path: Path) -> None:
     network = build()
     enlarged = layers.UpSampling2D(SIDE // CELLS, interpolation="bilinear")(network.output)
     learner = keras.Model(network.input, enlarged)
-    rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps, warmup_target=LEARNING_RATE, warmup_steps=steps // 50
-    )
-    learner.compile(keras.optimizers.AdamW(rate, weight_decay=0.02), _loss, jit_compile=True)
-    for step, batch in enumerate(islice(_batches(Stage(SEED)), steps), 1):
-        loss = learner.train_on_batch(*batch)
-        if step % 500 == 0:
-            print(f"Step {step:,} of {steps:,}: loss {loss:.4f}", flush=True)
-            learner.reset_metrics()
+    bundling.fit(learner, _loss, _batches(Stage(SEED)), steps)
     export_onnx(network, path, batch=1)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--to", type=Path, default=WEIGHTS)
-    arguments = parser.parse_args()
-    train(arguments.steps, arguments.to)
+    train(*bundling.options(__doc__, WEIGHTS))

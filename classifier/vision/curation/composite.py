@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.vision.curation.grouping import SEED_SIDE, Sample, Seeds, support
-from classifier.vision.curation.shots import Floats, detail, lying, shrunk
+from classifier.vision.curation.shots import Floats, detail, shrunk
 from classifier.vision.matcher.personal import design_mask
+from classifier.vision.quads import UNIT_SQUARE, lying, mapped
 from idcurate.core.geometry import Pixels, Quad, quad_size, straighten, whole
 
 FEWEST_HOLDERS, MOST_HOLDERS = 5, 12
 PERSONAL_FROM = 0.3  # the share of the print in a place that holders do not have in common
-SQUARE = np.array(whole((1, 1)), np.float32)
 
 
 class Composite(NamedTuple):
@@ -28,7 +28,7 @@ def compose(samples: Sequence[Sample]) -> Composite:
     order = sorted(range(len(samples)), key=lambda row: (not samples[row].quad, -merits[row]))
     quads = _aligned(samples, order)
     frame = _common_frame([(quad, samples[row].quad) for row, quad in quads.items()])
-    quads = {row: _moved(frame, SQUARE, quad).tolist() for row, quad in quads.items()}
+    quads = {row: mapped(frame, UNIT_SQUARE, quad).tolist() for row, quad in quads.items()}
     shape = float(np.median([np.divide(*quad_size(quad)) for quad in quads.values()]))
     size = (round(SEED_SIDE * min(shape, 1)), round(SEED_SIDE / max(shape, 1)))
     of_holder = {samples[row].document: row for row in reversed(quads)}
@@ -56,19 +56,14 @@ def _common_frame(quads: list[tuple[Quad, Quad | None]]) -> Floats:
     """
     votes = []
     for fitted, own in quads:
-        corners = _moved(own or fitted, fitted, SQUARE)
+        corners = mapped(own or fitted, fitted, UNIT_SQUARE)
         turns = [np.roll(corners, turn, axis=0) for turn in range(4)]
-        votes.append(min(turns, key=lambda turned: float(np.abs(turned - SQUARE).sum())))
+        votes.append(min(turns, key=lambda turned: float(np.abs(turned - UNIT_SQUARE).sum())))
     frame = np.median(votes, axis=0).astype(np.float32)
     edges = np.array([np.roll(fitted, -1, axis=0) - fitted for fitted, _ in quads])
     rightwards = (edges[..., 0] / np.linalg.norm(edges, axis=2)).sum(axis=0)
     usable = len(votes) > 2 and cv2.isContourConvex(frame)
-    return np.roll(frame if usable else SQUARE, -int(rightwards.argmax()), axis=0)
-
-
-def _moved(points: Quad | Floats, source: Quad | Floats, target: Quad | Floats) -> Floats:
-    homography = cv2.getPerspectiveTransform(np.array(source, "f4"), np.array(target, "f4"))
-    return np.asarray(cv2.perspectiveTransform(np.array([points], "f4"), homography)[0], "f4")
+    return np.roll(frame if usable else UNIT_SQUARE, -int(rightwards.argmax()), axis=0)
 
 
 def _blanked(views: list[Pixels]) -> Pixels:

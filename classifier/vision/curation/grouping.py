@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from classifier.vision.curation.fingerprints import Prints, document_turns, unit
-from classifier.vision.curation.shots import Floats, Shot, lying, texture
+from classifier.vision.curation.shots import Floats, Shot, texture
 from classifier.vision.curation.variants import GRID, TEXTURE_UNIT, tell_apart
 from classifier.vision.matcher import Entry, Matcher, ReferenceFeatures, describe
+from classifier.vision.quads import lying
 from idcurate.core.errors import BadFileError
 from idcurate.core.geometry import Decodable, Quad, flat_view, whole
 from idcurate.core.parallel import parallel_map

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.vision.matcher.personal import design_mask
+from classifier.vision.quads import lying
 from idcurate.core.geometry import Decodable, Pixels, Quad, quad_size, whole
 
 Floats = NDArray[np.float32]
@@ -53,11 +54,6 @@ class Shot:
             if personal.mean() >= LEAST_PERSONAL:
                 break
         return personal
-
-
-def lying(quad: Quad) -> Quad:
-    width, height = quad_size(quad)
-    return quad if width >= height else [*quad[1:], quad[0]]
 
 
 def warped(pixels: Pixels, homography: Floats, size: tuple[int, int]) -> Pixels:

@@ -15,7 +15,8 @@ from classifier.vision.matcher.records import NO_HINTS, Hints
 from classifier.vision.matcher.scene import Scene, View
 from classifier.vision.matcher.search import Pairs, find_pairs
 from classifier.vision.matcher.votes import Vote, vote
-from classifier.vision.outline import find_outlines, overlap
+from classifier.vision.outline import find_outlines
+from classifier.vision.quads import overlap
 from idcurate.core.geometry import Quad
 
 # Scores at which a reference is worth a close-up, is the answer, and needs no close-up.

@@ -1,11 +1,9 @@
 """Find the parts of a reference that belong to its holder: the portrait and the MRZ."""
 
-from functools import cache
-from pathlib import Path
-
 import cv2
 import numpy as np
 
+from classifier.vision.runtime import face_finder
 from idcurate.core.geometry import Pixels
 
 Box = tuple[int, int, int, int]  # left, top, width, height
@@ -32,18 +30,12 @@ def personal_boxes(gray: Pixels) -> list[list[float]]:
     return [np.divide(box, (width, height) * 2).clip(0, 1).round(3).tolist() for box in boxes]
 
 
-@cache
-def _face_finder() -> cv2.CascadeClassifier:
-    folder = Path(cv2.__file__).parent / "data"
-    return cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
-
-
 def _portraits(gray: Pixels) -> list[Box]:
     """The clearest face of a portrait's size, and any face that is beyond doubt."""
     if min(gray.shape) < SMALLEST_FACE * FACE_SHRINK:
         return []
     small = cv2.resize(gray, None, None, 1 / FACE_SHRINK, 1 / FACE_SHRINK, cv2.INTER_AREA)
-    found, counts = _face_finder().detectMultiScale2(small, 1.15, 1, 0, (SMALLEST_FACE,) * 2)
+    found, counts = face_finder().detectMultiScale2(small, 1.15, 1, 0, (SMALLEST_FACE,) * 2)
     faces, votes = np.reshape(found, (-1, 4)), np.array(counts, int)
     usual_votes = votes * (faces[:, 2] <= LARGEST_FACE)
     kept = (votes >= SURE_FACE) | (usual_votes == usual_votes.max(initial=1))

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from classifier.vision.matcher.keypoints import Keypoints, find_keypoints
 from classifier.vision.matcher.memo import Memo, key_of
 from classifier.vision.matcher.pose import Points, Pose, Size
+from classifier.vision.quads import mapped
 from idcurate.core.geometry import Decodable, Pixels, Quad, whole
 
 DECODED_SIDE = 720  # at least, and under twice this
@@ -28,9 +29,8 @@ class View(NamedTuple):
         """0 on and just around these corners of the picture, and 1 elsewhere."""
         mask = np.ones(self.pose.size[::-1], np.uint8)
         for quad in np.array(quads, np.float32):
-            frames = np.array([self.pose.corners, whole(self.pose.size)], np.float32)
             grown = quad + 0.08 * (quad - quad.mean(axis=0))
-            corners = cv2.perspectiveTransform(grown[None], cv2.getPerspectiveTransform(*frames))
+            corners = mapped(grown, self.pose.corners, whole(self.pose.size))
             cv2.fillConvexPoly(mask, corners.clip(-9999, 9999).astype(np.int32), (0,))
         return mask
 

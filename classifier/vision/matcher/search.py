@@ -62,13 +62,7 @@ def find_pairs(searches: Sequence[Search], keypoints: Keypoints) -> Pairs | None
         base, kept = search.base, rows[near]
         owners = base.ids[np.searchsorted(base.starts, kept, "right") - 1]
         seen = keypoints.frames[np.nonzero(near)[0]]
-        parts.append(
-            (
-                owners,
-                base.frames[kept].astype(np.float32),
-                seen,
-                (last - distances)[near],
-            )
-        )
+        stored = base.frames[kept].astype(np.float32)
+        parts.append(Pairs(owners, stored, seen, (last - distances)[near]))
     pairs = Pairs(*(np.concatenate(column) for column in zip(*parts, strict=True)))
     return pairs if len(pairs.weights) else None

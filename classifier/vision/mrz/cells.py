@@ -1,6 +1,5 @@
 """The network looks at one character's place, and says what is there and where exactly it lies."""
 
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from classifier.vision.mrz.formats import SYMBOLS
-from classifier.vision.runtime import Runtime
+from classifier.vision.runtime import bundled
 from idcurate.core.geometry import Pixels
 
 Floats = NDArray[np.floating[Any]]
@@ -77,7 +76,7 @@ class Page:
             centres, steps, downs = (part[levels == number] / 2**number for part in frames)
             own = Frames(centres - 0.5 + 0.5 / 2**number, steps, downs)
             views[levels == number] = cut_out(self.level(number), own)
-        [outputs] = _network().batch_outputs(normalised(views))
+        [outputs] = bundled(WEIGHTS).batch_outputs(normalised(views))
         scores, corrections = np.hsplit(outputs, [OTHER + 1])
         odds = np.exp(SHARPNESS * (scores - scores.max(axis=1, keepdims=True)))
         shares = odds[:, :OTHER] / odds.sum(axis=1, keepdims=True)
@@ -95,8 +94,3 @@ def normalised(views: Pixels) -> Floats:
     levels = views[..., None].astype(np.float32)
     levels -= levels.mean(axis=(1, 2), keepdims=True)
     return np.asarray(levels / (levels.std(axis=(1, 2), keepdims=True) + 3))
-
-
-@cache
-def _network() -> Runtime:
-    return Runtime(WEIGHTS.read_bytes())

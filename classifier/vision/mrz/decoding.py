@@ -36,6 +36,11 @@ class Decoded(NamedTuple):
     # The logarithm of its probability.
     score: float
 
+    @property
+    def lines(self) -> list[str]:
+        width = self.format.width
+        return [self.text[start : start + width] for start in range(0, len(self.text), width)]
+
 
 def decode(format: Format, probabilities: Floats) -> Decoded | None:
     """A row for each place, and a column for each of SYMBOLS. None where it would be a guess."""

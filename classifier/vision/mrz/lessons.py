@@ -112,9 +112,8 @@ def _printed(rng: Random, ink: Floats) -> Floats:
     marks = np.zeros(SIZE[::-1], np.uint8)
     along = np.arange(0, SIZE[0] + 6, 6)
     if rng.random() < 0.6:  # guilloches
-        wave = rng.uniform(0, 25) * np.sin(along / rng.uniform(6, 50)) + along * rng.uniform(
-            -0.4, 0.4
-        )
+        wave = rng.uniform(0, 25) * np.sin(along / rng.uniform(6, 50))
+        wave += along * rng.uniform(-0.4, 0.4)
         lines = [np.column_stack([along, wave + y]) for y in range(-150, 370, rng.randint(5, 30))]
         cv2.polylines(
             marks, list(np.array(lines, np.int32)), False, (rng.randint(10, 90),), rng.randint(1, 2)
@@ -133,10 +132,8 @@ def _cover(rng: Random, levels: Floats, centres: Floats) -> NDArray[np.bool_]:
     if rng.random() > 0.3:
         return np.zeros(len(centres), bool)
     cover = np.zeros_like(levels)
-    at, axes = (
-        (rng.randrange(SIZE[0]), rng.randrange(SIZE[1])),
-        (rng.randint(15, 70), rng.randint(15, 70)),
-    )
+    at = (rng.randrange(SIZE[0]), rng.randrange(SIZE[1]))
+    axes = (rng.randint(15, 70), rng.randint(15, 70))
     cv2.ellipse(cover, at, axes, rng.uniform(0, 180), 0, 360, (1,), -1)
     cover = np.asarray(cv2.blur(cover, (rng.choice([2, 5, 21]),) * 2))
     levels += cover * (rng.choice([255, rng.uniform(20, 255)]) - levels)
@@ -148,11 +145,8 @@ def _photographed(rng: Random, levels: cv2.typing.MatLike, pitch: float) -> Pixe
     levels = cv2.GaussianBlur(levels, (0, 0), 0.2 + pitch * 0.1 * rng.random() ** 2)
     if rng.random() < 0.2:
         streak = np.zeros((9, 9), np.float32)
-        reach = np.round(
-            pitch
-            * rng.uniform(0, 0.14)
-            * np.array([np.cos(turn := rng.uniform(0, 7)), np.sin(turn)])
-        ).astype(int)
+        length, turn = pitch * rng.uniform(0, 0.14), rng.uniform(0, 7)
+        reach = np.round(length * np.array([np.cos(turn), np.sin(turn)])).astype(int)
         cv2.line(streak, (4 - reach).tolist(), (4 + reach).tolist(), (1,))
         levels = cv2.filter2D(levels, -1, streak / streak.sum())
     if rng.random() < 0.3:  # phones sharpen

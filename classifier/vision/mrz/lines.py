@@ -67,14 +67,14 @@ def _further(page: Page, line: Seen, way: int) -> Iterator[Seen]:
 def _followed(page: Page, frames: Frames) -> Seen | None:
     """Each round fits a curve to the characters seen, and looks further along it."""
     frames, span = _smoothed(frames, np.arange(len(frames.centres)), MARGIN + 1), 0
-    for round in range(ROUNDS):
+    for number in range(ROUNDS):
         seen = page.look(frames)
         places = _clearest_stretch(seen.clarity)
         if len(places) < SAMPLED or places[-1] - places[0] > LONGEST:
             return None
         has_ends = places[0] >= MARGIN and places[-1] < len(frames.centres) - MARGIN
         is_short = np.ptp(places) < SHORTEST_LINE / 2
-        if has_ends and (is_short or (round and np.ptp(places) == span)):
+        if has_ends and (is_short or (number > 0 and np.ptp(places) == span)):
             break
         span = int(np.ptp(places))
         frames = _smoothed(seen.frames, places, MARGIN + 1 if has_ends else REACH)

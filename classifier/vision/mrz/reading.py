@@ -1,7 +1,6 @@
 """From a picture to the text of its machine-readable zone."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 import cv2
 import numpy as np
@@ -22,19 +21,7 @@ MOST_RUNS, MOST_STARTS = 8, 3
 LEAST_PRESENCE = 0.35
 
 
-@dataclass(frozen=True)
-class Zone:
-    format: Format
-    text: str
-    valid: bool
-
-    @property
-    def lines(self) -> list[str]:
-        width = self.format.width
-        return [self.text[start : start + width] for start in range(0, len(self.text), width)]
-
-
-def read_zone(picture: Decodable) -> Zone | None:
+def read_zone(picture: Decodable) -> Decoded | None:
     """None where there is no zone, or it is not all to be seen."""
     found = []
     with one_thread():
@@ -42,8 +29,11 @@ def read_zone(picture: Decodable) -> Zone | None:
             found.append(decoded)
             if decoded.valid:
                 break
-    best = max(found, key=lambda each: (each.valid, each.score), default=None)
-    return best and Zone(best.format, best.text, best.valid)
+    return _best(found)
+
+
+def _best(readings: Iterable[Decoded]) -> Decoded | None:
+    return max(readings, key=lambda each: (each.valid, each.score), default=None)
 
 
 def _attempts(picture: Decodable) -> Iterator[Decoded]:
@@ -57,8 +47,8 @@ def _attempts(picture: Decodable) -> Iterator[Decoded]:
             block = block_around(page, start)
             if len(block) > 1:
                 read = np.vstack([read, *(line.frames.centres for line in block)])
-            if decoded := list(_decoded(page, block)):
-                yield max(decoded, key=lambda each: (each.valid, each.score))
+            if decoded := _best(_decoded(page, block)):
+                yield decoded
 
 
 def _views(picture: Decodable) -> Iterator[tuple[Page, int]]:

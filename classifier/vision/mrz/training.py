@@ -5,9 +5,7 @@ python -m classifier.vision.mrz.training [--steps N]
 It needs Debian's fonts-ocr-b, fonts-dejavu-core and fonts-liberation.
 """
 
-import argparse
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +13,13 @@ import keras
 import numpy as np
 from keras import layers, ops
 
+from classifier.vision import bundling
 from classifier.vision.exporting import export_onnx
 from classifier.vision.mrz.cells import OTHER, SIDE, WEIGHTS, normalised
 from classifier.vision.mrz.lessons import sheet
 from classifier.vision.specimens.chance import array_stream, stream
 
-BATCH, STEPS, LEARNING_RATE, SEED = 128, 14_000, 4e-3, 9303
+BATCH, SEED = 128, 9303
 SHUFFLED_SHEETS = 800
 
 
@@ -54,21 +53,9 @@ def _loss(truth: Any, outputs: Any) -> Any:
 def train(steps: int, path: Path) -> None:
     keras.utils.set_random_seed(SEED)
     network = build()
-    rate = keras.optimizers.schedules.CosineDecay(
-        0.0, steps, warmup_target=LEARNING_RATE, warmup_steps=steps // 50
-    )
-    network.compile(keras.optimizers.AdamW(rate, weight_decay=0.02), _loss, jit_compile=True)
-    for step, batch in enumerate(islice(_batches(), steps), 1):
-        loss = network.train_on_batch(*batch)
-        if step % 500 == 0:
-            print(f"Step {step:,} of {steps:,}: loss {loss:.4f}", flush=True)
-            network.reset_metrics()
+    bundling.fit(network, _loss, _batches(), steps)
     export_onnx(network, path)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=STEPS)
-    parser.add_argument("--to", type=Path, default=WEIGHTS)
-    arguments = parser.parse_args()
-    train(arguments.steps, arguments.to)
+    train(*bundling.options(__doc__, WEIGHTS))

@@ -7,7 +7,7 @@ import keras_hub
 import numpy as np
 from keras import layers
 
-from classifier.vision.cnn.network import IMAGENET_MEAN, IMAGENET_SPREAD
+from classifier.vision.cnn.network import imagenet_levels
 from classifier.vision.exporting import export_onnx
 from classifier.vision.papers.networks import CONNECTED, GRAPH
 from idcurate.core.errors import StoppedError
@@ -40,9 +40,7 @@ def export(progress: Progress, name: str, weights: str, side: int, folder: str) 
 
 
 def _resnet(square: keras.KerasTensor, weights: str) -> keras.KerasTensor:
-    scale, offset = 1 / (255 * IMAGENET_SPREAD), -IMAGENET_MEAN / IMAGENET_SPREAD
-    levels = layers.Rescaling(scale.tolist(), offset.tolist())(square)
-    return keras_hub.models.Backbone.from_preset(weights)(levels)
+    return keras_hub.models.Backbone.from_preset(weights)(imagenet_levels(square))
 
 
 def _vgg19(square: keras.KerasTensor, weights: str, folder: Path) -> list[keras.KerasTensor]:

@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from classifier.vision.quads import UNIT_SQUARE, homography
 from classifier.vision.specimens.chance import array_stream, clouds, stream
 from classifier.vision.specimens.drawing import (
     WHITE,
@@ -29,7 +30,7 @@ from classifier.vision.specimens.drawing import (
 )
 from classifier.vision.specimens.photos import Photo, relit
 from classifier.vision.specimens.portraits import SKINS
-from idcurate.core.geometry import quad_size, whole
+from idcurate.core.geometry import quad_size
 
 Spoil = Callable[[Photo, Random, float], Photo]
 
@@ -59,9 +60,8 @@ def _size(photo: Photo) -> tuple[int, int]:
 
 def _on_document(photo: Photo, points: ArrayLike) -> Points:
     """From shares of the document's width and height to the photo's pixels."""
-    unit, quad = (np.array(corners, np.float32) for corners in (whole((1, 1)), photo.quad))
-    homography = cv2.getPerspectiveTransform(unit, quad)
-    return np.asarray(cv2.perspectiveTransform(np.array([points], np.float64), homography)[0])
+    onto_photo = homography(UNIT_SQUARE, photo.quad)
+    return np.asarray(cv2.perspectiveTransform(np.array([points], np.float64), onto_photo)[0])
 
 
 def _offsets(photo: Photo, centre: ArrayLike, step: int = 1) -> Points:

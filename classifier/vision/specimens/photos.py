@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from classifier.vision.quads import homography
 from classifier.vision.specimens.chance import array_stream, clouds, stream
 from classifier.vision.specimens.drawing import (
     Points,
@@ -134,9 +135,8 @@ def _put(canvas: Pixels, document: Pixels, quad: Quad, lift: float) -> None:
     if max(document.shape[:2]) > 1.4 * length:  # warping alone would alias fine lines
         document = scaled(document, 1.2 * length)
     height, width = document.shape[:2]
-    source, target = (np.array(corners, np.float32) for corners in (whole((width, height)), quad))
-    homography = np.asarray(cv2.getPerspectiveTransform(source, target), np.float64)
-    lay(canvas, rounded_thing(document, CORNER_RADIUS * max(width, height)), homography, lift)
+    thing = rounded_thing(document, CORNER_RADIUS * max(width, height))
+    lay(canvas, thing, homography(whole((width, height)), quad), lift)
 
 
 def _through_camera(pixels: Pixels, rng: Random) -> Pixels:

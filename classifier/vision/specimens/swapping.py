@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from random import Random
 from string import ascii_uppercase, digits
 
 import cv2
 import numpy as np
 
+from classifier.vision.runtime import face_finder
 from classifier.vision.specimens.chance import stream
 from classifier.vision.specimens.drawing import (
     Colour,
@@ -67,15 +66,9 @@ def other_holders(document: Pixels, seeds: Iterable[int]) -> Iterator[Pixels]:
         yield canvas
 
 
-@cache
-def _face_detector() -> cv2.CascadeClassifier:
-    folder = Path(cv2.__file__).parent / "data"
-    return cv2.CascadeClassifier(str(folder / "haarcascade_frontalface_alt2.xml"))
-
-
 def _find_portrait(grey: Pixels) -> Rect | None:
     small = scaled(grey, FACE_SEARCH_SIDE)
-    faces, votes = _face_detector().detectMultiScale2(small, 1.12, 2, 0, (26, 26), (78, 78))
+    faces, votes = face_finder().detectMultiScale2(small, 1.12, 2, 0, (26, 26), (78, 78))
     if not len(faces):
         return _likely_portrait(grey)
     x, y, side, _ = np.array(faces)[np.argmax(votes)] * len(grey) / len(small)
