@@ -64,9 +64,12 @@ def identify_picture(
 ) -> Line:
     answers = _answers(method, [page_of(data, page)], hints, top)
     first, further = answers[page]
-    named = {guess["design"] for answer in (first, *further) for guess in answer["candidates"]}
-    codes = dict(Design.objects.filter(pk__in=named).values_list("pk", "code"))
-    return _lines(name, answers, codes)[0]
+    return _lines(name, answers, codes_in(first, *further))[0]
+
+
+def codes_in(*answers: Answer) -> dict[int, str]:
+    named = {guess["design"] for answer in answers for guess in answer["candidates"]}
+    return dict(Design.objects.filter(pk__in=named).values_list("pk", "code"))
 
 
 def _answers(method: Method, pictures: list[Picture], hints: Hints, top: int) -> Answered:

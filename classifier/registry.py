@@ -5,7 +5,7 @@ from django.db.models import Max, QuerySet
 
 from classifier.models import ModelVersion
 from idcurate.core import files
-from idcurate.core.errors import ConflictError
+from idcurate.core.errors import ConflictError, StoppedError
 from idcurate.core.models import Job, Role, User
 from labeler import access
 from labeler.datasets import start_job
@@ -17,6 +17,16 @@ BULKY = ("classes", "report", "curves", "hashes")
 
 def active_model(dataset: Dataset | None, method: str) -> ModelVersion | None:
     return ModelVersion.objects.filter(dataset=dataset, method=method, active=True).first()
+
+
+def required_model(dataset: Dataset | None, method: str) -> ModelVersion:
+    if dataset is None:
+        raise StoppedError(
+            f"{method} belongs to the dataset that it was trained on. Name the dataset."
+        )
+    if model := active_model(dataset, method):
+        return model
+    raise StoppedError(f"{dataset} has no trained {method} yet. Train one first.")
 
 
 def administered_by(user: User) -> QuerySet[ModelVersion]:

@@ -77,7 +77,7 @@ def suggest(
     """Answers that are still current are kept, so a second run does next to nothing."""
     counts = Suggested(suggested=0, unknown=0, unchanged=0, failed=[])
     scans = dataset.scans.all() if only is None else only
-    if labels := only is None and recalibrate(dataset):
+    if only is None and (labels := recalibrate(dataset)):
         progress.log(f"Fitted the matcher's probabilities to {labels:,} checked labels.")
     asking, version, had_help = Asking(progress, dataset), None, False
     # Again where sheets became new scans, where the catalog or the model changed meanwhile, and
@@ -88,12 +88,12 @@ def suggest(
         if method.version == version and not (asking.has_divided or had_help):
             break
         # The last round is this host's own, so a faulty helper cannot keep the job from ending.
-        kind = "suggest_batches" if method.version != version else None
+        helpers_job = "suggest_batches" if method.version != version else None
         version, asking.has_divided = method.version, False
         current = Q(suggested_by=method.name, suggested_version=version)
         waiting_first = scans.exclude(current).alias(done=Q(label__isnull=False))
         ids = list(waiting_first.order_by("done", "pk").values_list("pk", flat=True))
-        with batches.shared(progress, ids, kind, dataset_id=dataset.pk, name=name) as own:
+        with batches.shared(progress, ids, helpers_job, dataset_id=dataset.pk, name=name) as own:
             for asked in own.track("Suggesting", asking.ask(method, own)):
                 store(asked, method, leading=method.name)
                 counts["suggested"] += 1

@@ -27,9 +27,9 @@ def suggest_job(progress: Progress, dataset_id: int) -> dict[str, Any]:
 def suggest_new(progress: Progress, dataset_id: int, after: int) -> dict[str, Any]:
     """The first scans of an import, which would otherwise wait for longer jobs."""
     dataset = Dataset.objects.get(pk=dataset_id)
-    first = list(dataset.scans.filter(pk__gt=after).order_by("pk").values_list("pk")[:AHEAD])
-    scans = dataset.scans.filter(pk__gt=after, pk__lte=max(first, default=[0])[0])
-    counts = suggest(progress, dataset, only=scans)
+    new = dataset.scans.filter(pk__gt=after)
+    last = max(new.order_by("pk").values_list("pk", flat=True)[:AHEAD], default=0)
+    counts = suggest(progress, dataset, only=new.filter(pk__lte=last))
     return {**counts, "failed": len(counts["failed"])}
 
 

@@ -40,8 +40,8 @@ def audit(progress: Progress, dataset: Dataset) -> None:
         Audit.objects.update_or_create(dataset=dataset, defaults={"left_out": inspection.left_out})
 
 
-def store(dataset: Dataset, kind: str, found: Iterable[Found], *, complete: bool = True) -> int:
-    """Returns how many are new. Where `found` is complete, other open ones no longer stand."""
+def store(dataset: Dataset, kind: str, found: Iterable[Found], *, complete: bool = True) -> None:
+    """Where `found` is complete, other open ones no longer stand."""
     new = {_key(each): each for each in found}
     gone = []
     for row in dataset.findings.filter(kind=kind).defer("receipt"):
@@ -49,14 +49,13 @@ def store(dataset: Dataset, kind: str, found: Iterable[Found], *, complete: bool
         if row.state != Finding.State.OPEN:
             continue
         if again is None:
-            gone += [row.pk] * complete
+            gone.append(row.pk)
         elif (again.reason, again.weight) != (row.reason, row.weight):
             dataset.findings.filter(pk=row.pk).update(reason=again.reason, weight=again.weight)
-    for ids in batched(gone, 200):
+    for ids in batched(gone if complete else [], 200):
         Finding.objects.filter(pk__in=ids, state=Finding.State.OPEN).delete()
     for keys in batched(new, 200):
         _add(dataset, kind, {key: new[key] for key in keys})
-    return len(new)
 
 
 def _key(found: Found) -> str:

@@ -13,19 +13,13 @@ from classifier.methods import cnn_examples, cnn_tuning, vilas_cnn
 from classifier.methods.base import Method, Question
 from classifier.methods.cnn_examples import Sample, stacked
 from classifier.methods.learning import Example, Learner, references_to_learn
-from classifier.methods.networks import (
-    PICTURE_BUDGET,
-    Network,
-    NetworkLearner,
-    keep,
-    run_training,
-    within,
-)
+from classifier.methods.network_training import PICTURE_BUDGET, keep, run_training, within
+from classifier.methods.networks import Network, NetworkLearner
 from classifier.models import ModelVersion
 from classifier.vision import cnn
 from idcurate.core import files
 from idcurate.core.errors import StoppedError
-from idcurate.core.geometry import Decodable, Pixels, Quad, whole
+from idcurate.core.geometry import Decodable, Pixels, Quad
 from idcurate.core.progress import Epoch, Progress
 from labeler.models import Dataset
 
@@ -82,7 +76,7 @@ class CnnLearner(NetworkLearner):
         return headed(Embedder(model.backbone), head)
 
     def crop(self, picture: Decodable, quad: Quad | None) -> Pixels:
-        return cnn.crop(picture, quad or whole(picture.size))
+        return cnn.crop(picture, quad)
 
     def parts(self, model: ModelVersion) -> list[str]:
         return [f"{model.backbone}/backbone.keras", f"{model.folder}/head.npz"]

@@ -8,12 +8,12 @@ import numpy as np
 
 from classifier.embeddings import Embeddings
 from classifier.methods.cnn_examples import Class, Sample, stacked
-from classifier.methods.networks import run_training
+from classifier.methods.network_training import run_training
 from classifier.models import ModelVersion
 from classifier.vision import cnn
 from classifier.vision.cnn.examples import Pictures
 from idcurate.core import files
-from idcurate.core.geometry import Pixels, whole
+from idcurate.core.geometry import Pixels
 from idcurate.core.parallel import parallel_map
 from idcurate.core.progress import Progress
 from prado.models import Reference
@@ -53,8 +53,7 @@ def _labelled_crops(
         source = samples[row].source
         if isinstance(source, Reference):
             return cnn.reference_examples(source.picture(), seed + source.pk)
-        picture = source.stored.picture()
-        return [cnn.crop(picture, source.quad or whole(picture.size))]
+        return [cnn.crop(source.stored.picture(), source.quad)]
 
     outputs = {each: number for number, each in enumerate(classes)}
     crops = parallel_map(cut, range(len(samples)))

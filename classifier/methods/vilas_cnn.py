@@ -6,14 +6,8 @@ import cv2
 import numpy as np
 
 from classifier.methods.learning import Example, over_readable
-from classifier.methods.networks import (
-    PICTURE_BUDGET,
-    Network,
-    NetworkLearner,
-    keep,
-    run_training,
-    within,
-)
+from classifier.methods.network_training import PICTURE_BUDGET, keep, run_training, within
+from classifier.methods.networks import Network, NetworkLearner
 from classifier.models import ModelVersion
 from classifier.vision import cnn
 from classifier.vision.cnn.examples import Pictures

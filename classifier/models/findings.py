@@ -12,7 +12,7 @@ class Profile(models.Model):
     scan = models.OneToOneField(Scan, models.CASCADE, primary_key=True, related_name="profile")
     # All that the measures depend on, with their version; see classifier.findings.staleness.
     basis = models.TextField()
-    # The design among whose scans its fellows were last looked for, or 0 for no design.
+    # The design whose scans were last searched for duplicates of it, or 0 for no design.
     searched_in = models.PositiveBigIntegerField(null=True, blank=True)
     sharpness = models.FloatField(null=True, blank=True)
     glare = models.FloatField(null=True, blank=True)

@@ -20,9 +20,9 @@ def find_corners(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) ->
     """For those that have none yet. Returns the ids of those that could not be read."""
     index.update(progress)
     finder: Method = matcher.load(dataset)
-    in_vain = Suggestion.objects.filter(method=finder.name, version=finder.version).values("scan")
+    searched = Suggestion.objects.filter(method=finder.name, version=finder.version).values("scan")
     unframed = scans.filter(corners__isnull=True, found_quad__isnull=True, marked_unframed=False)
-    ids = list(unframed.exclude(pk__in=in_vain).order_by("pk").values_list("pk", flat=True))
+    ids = list(unframed.exclude(pk__in=searched).order_by("pk").values_list("pk", flat=True))
     # The active CNN asks the matcher only where in doubt, and caches the embedding on the way.
     with suppress(StoppedError, FileNotFoundError):
         finder = cnn.load(dataset) if ids else finder

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from django.core.files.storage import default_storage
 
-from classifier.identifying import as_line
+from classifier.identifying import as_line, codes_in
 from classifier.methods import LEARNERS
 from classifier.methods.base import Question, version_of
 from classifier.models import ModelVersion
@@ -19,7 +19,6 @@ from idcurate.core.progress import Progress
 from labeler.models import Scan
 from labeler.suggestions import Answer
 from prado.catalog import redirects
-from prado.models import Design
 
 
 def answer(model: ModelVersion, scan: Scan) -> Answer:
@@ -33,8 +32,7 @@ def answer(model: ModelVersion, scan: Scan) -> Answer:
 def described(model: ModelVersion, scan: Scan) -> dict[str, Any]:
     """As `identify` gives it."""
     found = answer(model, scan)
-    named = Design.objects.filter(pk__in=[guess["design"] for guess in found["candidates"]])
-    return as_line(found, dict(named.values_list("pk", "code")))
+    return as_line(found, codes_in(found))
 
 
 def start_looking(model: ModelVersion, scan: Scan, user: User) -> Job:

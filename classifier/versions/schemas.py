@@ -126,16 +126,8 @@ class ModelPageSerializer(ModelSerializer):
     class Meta(ModelSerializer.Meta):
         fields = [
             *ModelSerializer.Meta.fields,
-            *(
-                "dataset",
-                "snapshot_name",
-                "curves",
-                "report",
-                "classes",
-                "confused",
-                "is_network",
-                "download",
-            ),
+            *("dataset", "snapshot_name", "curves", "report", "classes", "confused"),
+            *("is_network", "download"),
         ]
 
     @extend_schema_field(ModelClassSerializer(many=True))

@@ -40,14 +40,15 @@ class WrongLabel(Relabelling):
             doubts = []
         for some in batched(doubts, 500):
             rows = _answers().filter(scan__in=[found.scans[0] for found in some])
-            own = {
-                scan: (d, a) for scan, d, a in rows.values_list("scan", "scan__design", "answer")
+            shares = {
+                scan: _share_of(design, answer)
+                for scan, design, answer in rows.values_list("scan", "scan__design", "answer")
             }
             for found in some:
                 scan = found.scans[0]
                 if scan in matched:
                     yield _seconded(matched.pop(scan), found)
-                elif scan not in own or _share_of(*own[scan]) < CLEARS_FROM:
+                elif shares.get(scan, 0) < CLEARS_FROM:
                     yield found
         yield from matched.values()
 
@@ -66,17 +67,18 @@ def disputed(dataset: Dataset, scans: QuerySet[Scan]) -> Iterator[Found]:
     # Of a design that it has no picture of, the matcher always names the nearest version.
     shown = set(references_for(dataset.pk).values_list("design", flat=True))
     sizes = dict(scans.values_list("design").annotate(Count("pk")).order_by())
-    habits = Counter((row[2], row[4]["candidates"][0]["design"]) for row in rows)
+    taken_for = Counter(
+        (design, answer["candidates"][0]["design"]) for _, _, design, _, answer in rows
+    )
     families = {
         pk: "-".join(rest) for pk, *rest in Design.objects.values_list("pk", "issuer", "category")
     }
     for scan, label, design, family, answer in rows:
         best = answer["candidates"][0]
-        is_habit = (
-            design and design not in shown and habits[design, best["design"]] > sizes[design] / 2
-        )
+        lacks_picture = design and design not in shown
+        is_nearest = lacks_picture and taken_for[design, best["design"]] > sizes[design] / 2
         is_doubted = _share_of(design, answer) < DOUBTS_UNDER
-        if is_doubted and not is_habit and families.get(best["design"]) != family:
+        if is_doubted and not is_nearest and families.get(best["design"]) != family:
             reason = f"The matcher is {min(best['probability'], 0.99):.0%} sure of another design."
             yield Found([scan], reason, best["probability"], best["design"], best["side"], [label])
 

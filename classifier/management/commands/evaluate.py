@@ -6,13 +6,12 @@ from django.core.management.base import CommandParser
 
 from classifier.models.studies import Study
 from classifier.studies import planning, report, running
+from classifier.suggesting import UNREADABLE
 from idcurate.core.commands import Line, ProductCommand
 from idcurate.core.errors import UsageError
 from idcurate.core.progress import Progress
 from labeler import datasets
 from labeler.models import Scan
-
-DAMAGED = "Its stored file is missing or damaged."
 
 
 class Command(ProductCommand):
@@ -73,5 +72,5 @@ def _line(study: Study, row: Line) -> Line:
     return {
         **{key: value for key, value in row.items() if key != "confusion"},
         "study": study.pk,
-        "failed": [{"file": scan.source.name, "reason": DAMAGED} for scan in unreadable],
+        "failed": [{"file": scan.source.name, "reason": UNREADABLE} for scan in unreadable],
     }

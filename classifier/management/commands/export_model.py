@@ -22,11 +22,8 @@ class Command(ProductCommand):
         parser.add_argument("--number", type=int, help="the version, if not the active one")
 
     def lines(self, progress: Progress, options: dict[str, Any]) -> Iterator[Line]:
-        dataset, method, file = (
-            datasets.named(options["dataset"]),
-            options["method"],
-            options["file"],
-        )
+        dataset = datasets.named(options["dataset"])
+        method, file = options["method"], options["file"]
         wanted = {"active": True} if options["number"] is None else {"version": options["number"]}
         model = dataset.model_versions.filter(method=method, **wanted).first()
         if model is None:

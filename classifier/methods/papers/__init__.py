@@ -9,12 +9,11 @@ from classifier.methods.papers import pairwise
 from classifier.methods.papers.learning import PaperLearner
 from classifier.methods.papers.trained import Recipe
 from classifier.methods.papers.views import Local, Pretrained, Straightened
-from classifier.registry import active_model
+from classifier.registry import required_model
 from classifier.vision.papers import descriptors, networks
 from classifier.vision.papers.classifiers import linear_svm, named_clusters, neural_network
 from classifier.vision.papers.encodings import BagOfWords, Encoding, Fisher, Vlad
 from classifier.vision.papers.extractors import EXTRACTORS
-from idcurate.core.errors import StoppedError
 from labeler.models import Dataset
 
 ENCODINGS: dict[str, Encoding] = {
@@ -58,13 +57,7 @@ def family_of(name: str) -> str:
 
 
 def _active(name: str, dataset: Dataset | None) -> Method:
-    if model := active_model(dataset, name):
-        return LEARNERS[name].method(model)
-    if dataset is None:
-        raise StoppedError(
-            f"{name} belongs to the dataset that it was trained on. Name the dataset."
-        )
-    raise StoppedError(f"{dataset} has no trained {name} yet. Train one first.")
+    return LEARNERS[name].method(required_model(dataset, name))
 
 
 METHODS: dict[str, Callable[[Dataset | None], Method]] = {

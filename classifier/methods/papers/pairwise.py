@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from django.db.models import QuerySet
@@ -26,11 +27,18 @@ from prado.models import REFERENCE_SIDE, Reference
 PICTURE_SIDE = 1024
 
 
+class Compared(NamedTuple):
+    fit: pairwise.Fit
+    reference: Reference
+    size: tuple[int, int]
+
+
 class PairwiseMethod(Method):
     def __init__(self, name: str, references: QuerySet[Reference]) -> None:
         self.name = name
         # BRIEF bears neither turning nor scaling, so it gets the document straightened.
-        self.needs = (matcher.load(None),) if name == "brief" else ()
+        self._straightens = name == "brief"
+        self.needs = (matcher.load(None),) if self._straightens else ()
         self._references = [
             (
                 each,
@@ -52,9 +60,9 @@ class PairwiseMethod(Method):
             pass
 
     def compute(self, question: Question) -> Answer:
-        quad = self.needs[0].answer(question)["quad"] if self.needs else None
+        quad = self.needs[0].answer(question)["quad"] if self._straightens else None
         picture = question.picture()
-        if self.needs:
+        if self._straightens:
             corners = question.corners or quad or whole(picture.size)
             flat = to_grey(flat_view(picture, corners, REFERENCE_SIDE))
             turns = [pairwise.features(self.name, np.rot90(flat, n).copy()) for n in range(4)]
@@ -63,26 +71,23 @@ class PairwiseMethod(Method):
             seen = pairwise.features(self.name, picture.gray(PICTURE_SIDE))
         with one_thread():
             fits = map(partial(self._fit, seen), self.rivals(question.hints))
-            found = sorted(
-                (each for each in fits if each[0].share), key=lambda each: -each[0].share
-            )
+            found = [each for each in fits if each.fit.share]
+        found.sort(key=lambda each: -each.fit.share)
         guesses: dict[int, Guess] = {}
         for fit, reference, _ in found:
             guesses.setdefault(reference.design_id, _guess(reference, fit.share))
-        outline = pairwise.outline(found[0][0], found[0][2]) if found else None
-        if outline is not None and not self.needs:
+        outline = pairwise.outline(found[0].fit, found[0].size) if found else None
+        if outline is not None and not self._straightens:
             outline = outline.astype(float) * max(1, max(picture.size) / PICTURE_SIDE)
             quad = np.round(outline, 1).tolist()
         # The thesis names no threshold, and ORB's right shares are often under a half.
         return {**ranked(guesses.values(), question.top, quad), "known": outline is not None}
 
-    def _fit(
-        self, seen: Features, reference: Reference
-    ) -> tuple[pairwise.Fit, Reference, tuple[int, int]]:
+    def _fit(self, seen: Features, reference: Reference) -> Compared:
         stored = self._described(reference)
         own = Features(stored["points"], stored["descriptors"])
         fit = pairwise.match(own, seen, pairwise.rule_of(self.name))
-        return fit, reference, tuple(stored["size"])
+        return Compared(fit, reference, tuple(stored["size"]))
 
     def _described(self, reference: Reference) -> Arrays:
         def extract(picture: Decodable) -> Arrays:
