@@ -16,6 +16,7 @@ from rest_framework import serializers
 from idcurate.core.models import User
 from idcurate.core.tables import column_key
 from idcurate.core.text import same_key
+from labeler.access import LARGEST_ID
 from labeler.models import Document, Label, Pile, Scan, SourceName, State, Text
 from labeler.models.scans import NOTED, SET_ASIDE, UNFRAMED
 from prado.models import Design
@@ -56,7 +57,7 @@ class FilterSerializer(serializers.Serializer[None]):
     until = serializers.DateField(required=False, help_text="Labelled on or before this day, UTC")
     file = serializers.CharField(required=False, help_text="Part of an imported name")
     metadata = serializers.RegexField("=", required=False, help_text="column=value")
-    pile = serializers.IntegerField(required=False, min_value=1, max_value=2**62)
+    pile = serializers.IntegerField(required=False, min_value=1, max_value=LARGEST_ID)
 
     def to_internal_value(self, data: Any) -> Any:
         given = {name: value for name, value in data.items() if value != ""}

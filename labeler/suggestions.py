@@ -41,8 +41,9 @@ def save(scan: Scan, answers: Mapping[str, tuple[str, Answer]], leading: str) ->
     """Store each method's (version, answer), and lead with one of them."""
     version, answer = answers[leading]
     best = answer["candidates"][0] if answer["candidates"] else None
-    # If its sheet was divided meanwhile, the answers are about another picture.
-    same = Scan.objects.filter(pk=scan.pk, width=scan.width, height=scan.height).update(
+    # If it was divided or moved meanwhile, the answers are another picture's or dataset's.
+    as_asked = {"dataset": scan.dataset_id, "width": scan.width, "height": scan.height}
+    same = Scan.objects.filter(pk=scan.pk, **as_asked).update(
         suggested_by=leading,
         suggested_version=version,
         suggested_id=_named(answer),

@@ -13,7 +13,7 @@ from idcurate.core import jobs
 from idcurate.core.api import JobSerializer, accepted
 from idcurate.core.models import Role
 from idcurate.core.web import user_of, validated
-from labeler.access import dataset_for, scan_for, seat_in
+from labeler.access import LARGEST_ID, dataset_for, scan_for, seat_in
 from labeler.api import representation
 from labeler.api.schemas import BriefScanSerializer
 from labeler.groups import make_pile
@@ -54,7 +54,7 @@ PILE = inline_serializer(
 
 class PickedSerializer(serializers.Serializer[None]):
     scans = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**62),
+        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
         allow_empty=False,
         max_length=LARGEST_PILE,
         error_messages={"max_length": f"Pick at most {LARGEST_PILE:,} at once."},

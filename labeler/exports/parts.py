@@ -28,9 +28,9 @@ class Crops(Contents):
     """A row for each field of each scan."""
 
     def __init__(self, snapshot: Snapshot, options: Options) -> None:
-        self._texts = Text.objects.exclude(text="").filter(
-            **{} if options.automatic else {"checked": True}
-        )
+        # Texts are not frozen, so those of a scan that has moved are another dataset's.
+        texts = Text.objects.filter(scan__dataset=snapshot.dataset_id).exclude(text="")
+        self._texts = texts if options.automatic else texts.filter(checked=True)
         super().__init__(snapshot, options)
         self.total = self._texts.filter(scan__in=self.items.values("scan")).count()
 

@@ -14,7 +14,7 @@ from classifier.vision.specimens.rendering import holder_of
 from idcurate.core.models import Role
 from idcurate.core.pictures import encode_jpeg
 from labeler import groups
-from labeler.models import Scan, Text, Zone
+from labeler.models import Dataset, Scan, Text, Zone
 from prado.models import Design, Reference
 from tests.support import CODES, DESIGNS, command, database_bytes, picture, run_jobs, write_files
 
@@ -170,6 +170,10 @@ def test_fields_are_read_corrected_and_exported_as_crops(catalog, admin, annotat
     line = json.loads((tmp_path / "b/labels.jsonl").read_text())
     assert (tmp_path / f"b/{line['split']}.txt").read_text() == f"{line['file']}\t=Ø X\n"
     assert ocr.read_line(np.asarray(Image.open(tmp_path / "b" / line["file"])))[0] == HOLDER.surname
+
+    Scan.objects.filter(pk=one.pk).update(dataset=Dataset.objects.create(name="other"))
+    earlier = ["--format", "text", "--snapshot", "snapshot-1"]
+    assert "is checked yet" in command("export", "heap", tmp_path / "c", *earlier, status=3)
 
 
 def test_a_redacted_export_hides_the_holder_or_leaves_the_scan_out(

@@ -69,7 +69,9 @@ def test_a_lost_file_is_reported_and_the_rest_goes_on(catalog, store, tmp_path):
     assert (result["suggested"], result["failed"][0]["file"]) == (1, f"{tmp_path}/1.jpg")
 
 
-def test_a_promoted_scan_serves_its_own_dataset_only(heap, client_of, store, tmp_path):
+def test_a_promoted_scan_serves_its_own_dataset_only(
+    heap, client_of, store, tmp_path, django_capture_on_commit_callbacks
+):
     reviewer, scan = client_of(Role.REVIEWER), f"/api/v1/scans/{heap[2].pk}/"
     Design.objects.create(code="new")
     assert reviewer.put(f"{scan}reference/").status_code == 400
@@ -90,7 +92,9 @@ def test_a_promoted_scan_serves_its_own_dataset_only(heap, client_of, store, tmp
     private = Reference.objects.get(design__code="new")
     assert reviewer.get(f"/api/v1/references/{private.pk}/image/").status_code == 404
 
-    assert not reviewer.put(f"{scan}label/", {"label": "noprado"}).json()["promoted"]
+    with django_capture_on_commit_callbacks(execute=True):
+        assert not reviewer.put(f"{scan}label/", {"label": "noprado"}).json()["promoted"]
+        assert (store / private.file).exists()  # the change could still be rolled back
     run_jobs()
     assert suggested(reviewer)[3] is None
     assert not list(store.rglob("*.reference*"))

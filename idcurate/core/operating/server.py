@@ -179,9 +179,10 @@ def _quietly(chore: Callable[[], None], tell: bool = True) -> bool:
 def _keep_house() -> None:
     files.discard_leftovers()
     with locks.if_free("housekeeping") as is_ours:
-        chores = [uploads.discard_old, batches.discard_abandoned, analyze_grown_tables]
-        for chore in [*chores, *hooks.housekeeping] * is_ours:
-            chore()
+        if is_ours:
+            chores = [uploads.discard_old, batches.discard_abandoned, analyze_grown_tables]
+            for chore in [*chores, *hooks.housekeeping]:
+                chore()
 
 
 def _stop_workers(workers: _Child) -> None:
