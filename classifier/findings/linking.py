@@ -43,18 +43,28 @@ def link(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> int:
         if not new:
             return 0
         progress.update("Looking for duplicates", 0, None)
-        search = _Search(dataset, new)
+        search = _Search([dataset], new)
         links = search.run(progress)
         _save(links, search.designs_of_new())
         return len(links)
 
 
+def shared_with(progress: Progress, dataset: Dataset, other: Dataset) -> set[int]:
+    """The dataset's measured scans that show a document of the other too. Nothing is stored."""
+    theirs = set(other.scans.filter(READABLE).values_list("pk", flat=True))
+    if not (theirs and dataset.scans.filter(READABLE).exists()):
+        return set()
+    search = _Search([dataset, other], theirs)
+    search.run(progress)
+    return search.grouped_with_new() - theirs
+
+
 class _Search:
     """Works with rows, which are scans in the order of their ids."""
 
-    def __init__(self, dataset: Dataset, new: set[int]) -> None:
+    def __init__(self, datasets: list[Dataset], new: set[int]) -> None:
         columns = ("source__file", "page", "box", "set_aside", Cast("profile__quad", TextField()))
-        measured = dataset.scans.filter(READABLE).order_by("pk")
+        measured = Scan.objects.filter(READABLE, dataset__in=datasets).order_by("pk")
         rows = measured.values_list("pk", LIKELIEST_DESIGN, "profile__prints", *columns)
         self._ids, self._places, designs, prints = list[int](), [], [], bytearray()
         for scan, design, own, *place in rows.iterator(5000):
@@ -71,14 +81,15 @@ class _Search:
         row_of = {scan: row for row, scan in enumerate(self._ids)}
         self._groups = DisjointSet(range(len(self._ids)))
         self._linked = set[pairing.Pair]()
-        for earlier, later in groups.links(dataset).values_list("earlier", "later"):
+        known = (groups.links(each).values_list("earlier", "later") for each in datasets)
+        for earlier, later in chain.from_iterable(known):
             if earlier in row_of and later in row_of:
                 self._groups.merge(row_of[earlier], row_of[later])
                 self._linked.add((row_of[earlier], row_of[later]))
         # For each group, the findings of which a person has said that their scans differ.
         self._denials: defaultdict[int, set[int]] = defaultdict(set)
         denied = Mention.objects.filter(
-            finding__dataset=dataset,
+            finding__dataset__in=datasets,
             finding__kind__in=Link.Kind.values,
             finding__state=Finding.State.DISMISSED,
         )
@@ -112,6 +123,10 @@ class _Search:
         for row in np.flatnonzero(self._heap.is_new).tolist():
             scans[int(self._heap.designs[row])].append(self._ids[row])
         return scans
+
+    def grouped_with_new(self) -> set[int]:
+        roots = {self._groups[row] for row in np.flatnonzero(self._heap.is_new).tolist()}
+        return {scan for row, scan in enumerate(self._ids) if self._groups[row] in roots}
 
     def _compare(self, progress: Progress, pairs: Iterable[pairing.Pair]) -> None:
         pairs = sorted({*pairs} - self._linked)

@@ -8,6 +8,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from classifier.findings import linking
 from classifier.methods import LEARNERS, matcher
 from classifier.methods.base import Method, Question
 from classifier.models.studies import Study
@@ -144,10 +145,12 @@ class Comparison:
 
     @cached_property
     def _copied(self) -> set[int]:
-        """The groups that have a file in the other dataset too."""
+        """The groups that have a file, a copy or a document in the other dataset too."""
         if (other := self._study.tested_on) is None:
             return set()
-        return _groups_with(self._study.dataset, self._group_of, other.scans.all())
+        alike = linking.shared_with(self._progress, self._study.dataset, other)
+        identical = _groups_with(self._study.dataset, self._group_of, other.scans.all())
+        return identical | {self._group_of.get(scan, scan) for scan in alike}
 
     def _across(self, own: list[Case], other: Dataset) -> Fold:
         gates.enter(other.pk)

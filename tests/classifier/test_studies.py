@@ -130,14 +130,15 @@ def test_a_study_across_datasets_skips_copies_and_needs_an_admin_of_both(
 ):
     copy = files.read(heap[0].source.file)
     other = {f"{heap[0].design.code}/a.jpg": copy, f"{CODES[1]}/b.jpg": flat(DESIGNS[1], 30)}
+    other[f"{heap[1].design.code}/c.jpg"] = encode_jpeg(heap[1].stored.picture().rgb(400), 60)
     add_scans(tmp_path / "other", other, "other")
     asked = {"methods": ["vlad-16"], "tested_on": "other"}
     assert admin.post(STUDIES, asked, format="json").status_code == 404
     Dataset.objects.get(name="other").memberships.create(user=admin.user, role=Role.ADMIN)
     study = admin.post(STUDIES, asked, format="json").json()
     run_jobs()
-    assert trainings == [{scan.pk for scan in heap[1:]}]
-    assert admin.get(f"/api/v1/studies/{study['id']}/").json()["scope"]["scans"] == 2
+    assert trainings == [{scan.pk for scan in heap[2:]}]
+    assert admin.get(f"/api/v1/studies/{study['id']}/").json()["scope"]["scans"] == 3
 
     colleague = client_of(Role.ADMIN, "colleague", is_staff=True)
     assert colleague.get(STUDIES).json()["results"] == []
