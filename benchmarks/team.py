@@ -15,6 +15,7 @@ import time
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,7 @@ def annotate(api: Api, person: int, codes: list[str], seconds: float) -> list[in
             *(f"label={code}", f"suggested={code}", f"issuer={code[:3]}", "flag=disagree"),
             *("state=open&max_probability=0.6", f"person={chance.choice(PEOPLE)}"),
             *(f"file={chance.randrange(1000)}7", "state=labelled", "flag=unframed"),
+            f"since={date.today()}",
         ]
         call("filtered page", "GET", f"scans/?brief=true&limit=40&{chance.choice(filters)}")
     return given

@@ -1,5 +1,6 @@
 """Narrow a dataset's scans. A filter is its text in a URL, so pages, queues and jobs share it."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -7,7 +8,7 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from django.db import connection
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import BigIntegerField, ExpressionWrapper, F, Min, Q, QuerySet, TextField
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
@@ -37,6 +38,8 @@ FLAGS = {
     "shared": Q(promoted_to__shared_by__isnull=False),
 }
 FEW = 3000
+# Up to so many rows are sorted sooner than they are found by a walk through all ids.
+SORTABLE = 20_000
 INCLUDED = "included"
 FAMILY = re.compile(r".+-.")
 
@@ -69,6 +72,12 @@ class FilterSerializer(serializers.Serializer[None]):
 
 def filtered(scans: QuerySet[Scan], filters: Mapping[str, Any]) -> QuerySet[Scan]:
     return scans.filter(condition_of(filters))
+
+
+def with_places(scans: QuerySet[Scan]) -> QuerySet[Any]:
+    """Adds `place`, the id, to sort by. PostgreSQL would walk the ids even for rare scans."""
+    is_rare = connection.vendor == "postgresql" and _expected_rows(scans) < SORTABLE / 4
+    return scans.annotate(place=_unindexed("pk") if is_rare else F("pk"))
 
 
 def condition_of(filters: Mapping[str, Any]) -> Q:
@@ -119,6 +128,23 @@ def _few(rows: QuerySet[Any], column: str = "pk") -> QuerySet[Any] | list[int]:
     return ids if len(ids) <= FEW else rows.values(column)
 
 
+def _expected_rows(rows: QuerySet[Any]) -> int:
+    explained = rows.explain(format="json")  # empty where no row can match
+    return int(json.loads(explained)[0]["Plan"]["Plan Rows"]) if explained else 0
+
+
+def _unindexed(column: str) -> ExpressionWrapper[Any]:
+    return ExpressionWrapper(F(column) + 0, BigIntegerField())
+
+
+def _given(**how: Any) -> Q:
+    """Says where such scans begin. Recent work lies past most others, which no planner knows."""
+    labels = Label.objects.filter(**how)
+    column = F("scan") if labels[SORTABLE:].exists() else _unindexed("scan")
+    first = labels.aggregate(first=Min(column, default=0, output_field=BigIntegerField()))["first"]
+    return Q(label__in=labels, pk__gte=first)
+
+
 def _file(part: str) -> Q:
     spellings = {unicodedata.normalize(form, part) for form in ("NFC", "NFD")}  # macOS writes NFD
     named = Q(*(Q(name__icontains=each) for each in sorted(spellings)), _connector=Q.OR)
@@ -146,8 +172,8 @@ CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "issuer": _issuer,
     "flag": FLAGS.__getitem__,
     "tag": lambda name: Q(pk__in=Scan.tags.through.objects.filter(tag__name=name).values("scan")),
-    "person": lambda name: Q(label__user__in=_few(User.objects.filter(username=name))),
-    "since": lambda day: Q(label__in=Label.objects.filter(created__gte=_at(day, time.min))),
+    "person": lambda name: _given(user__in=_few(User.objects.filter(username=name))),
+    "since": lambda day: _given(created__gte=_at(day, time.min)),
     "until": lambda day: Q(label__created__lte=_at(day, time.max)),
     "file": _file,
     "metadata": _metadata,

@@ -61,7 +61,8 @@ def label(call: Caller) -> None:
     ]:
         call(f"PUT {path}", query, **body)
         call(f"DELETE {path}", query.replace("open", "excluded"))
-    call.ids["references"] = call.get("designs/{code}/")["references"][0]["id"]
+    reference = call.get("designs/{code}/")["references"][0]["id"]
+    call.ids |= {"references": reference, "fields": reference}
     call(f"POST {D}snapshots/", name="first")
 
 

@@ -3,7 +3,6 @@
 import re
 import subprocess
 import time
-from collections import defaultdict
 from typing import Any
 
 import requests
@@ -24,7 +23,7 @@ class Caller:
         token = product.run("create_token", "script", "--role", "admin").lines[0]["token"]
         self._session = requests.Session()
         self._session.headers["Authorization"] = f"Token {token}"
-        self.ids: dict[str, object] = defaultdict(None, datasets="heap")
+        self.ids: dict[str, object] = {"datasets": "heap"}
 
     def __call__(self, operation: str, query: str = "", files: Any = None, **body: Any) -> Any:
         """The answer, or a job's result."""

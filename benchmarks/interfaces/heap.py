@@ -33,10 +33,10 @@ def make(folder: Path, sizes: list[int]) -> dict[int, Heap]:
         write_photos(Progress(), drawn, shown)
     paths, heaps = sorted(drawn.iterdir(), key=lambda path: (len(path.name), path)), {}
     for size in sizes:
-        heaps[size] = heap = Heap(catalog, folder / f"photos-{size}", folder / f"{size}.csv")
+        heaps[size] = heap = Heap(catalog, folder / f"{size}/photos", folder / f"{size}/labels.csv")
         if heap.labels.exists():
             continue
-        heap.photos.mkdir()
+        heap.photos.mkdir(parents=True)
         for path in paths[:size]:
             os.link(path, heap.photos / path.name)
         rows = [

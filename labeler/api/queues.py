@@ -21,10 +21,14 @@ from labeler.api.schemas import (
     OfferedDesignSerializer,
     ScanSerializer,
 )
-from labeler.filters import FilterSerializer, filtered
+from labeler.filters import FilterSerializer, filtered, with_places
 from labeler.models import State
 from labeler.moving import start_moving
 from prado.models import Design
+
+
+class ByPlace(ById):
+    ordering = "place"
 
 
 class PageSerializer(FilterSerializer):
@@ -81,7 +85,7 @@ PAGE = inline_serializer(
 def scan_list(request: Request, name: str) -> Response:
     seat = seat_in(user_of(request), name)
     asked = parsed(PageSerializer, request.GET)
-    pages, scans = ById(), filtered(seat.listed_scans(), asked)
+    pages, scans = ByPlace(), with_places(filtered(seat.listed_scans(), asked))
     if asked.get("brief"):
         return pages.get_paginated_response(
             representation.brief(seat, pages.paginate_queryset(scans, request) or [])

@@ -93,4 +93,7 @@ def test_the_busy_endpoints_take_a_fixed_number_of_queries(suggested, annotator)
         with CaptureQueriesContext(connection) as queries:
             ask()
         counts[name] = len(queries)
-    assert counts == {"next": 17, "save": 13, "grid": 15, "brief page": 9, "full page": 13}
+    pages = {"brief page": 9, "full page": 13}
+    if connection.vendor == "postgresql":  # whose planner is asked first
+        pages = {name: count + 1 for name, count in pages.items()}
+    assert counts == {"next": 17, "save": 13, "grid": 15, **pages}
