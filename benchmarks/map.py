@@ -53,7 +53,7 @@ def use_it(api: Api, address: str, token: str, screenshot: Path | None) -> None:
     from playwright.sync_api import sync_playwright
 
     for number in range(1, 4):
-        scans = json.loads(api.call("points", "GET", "datasets/heap/map/"))["scan"]
+        scans = json.loads(api.call("25,000 points", "GET", "datasets/heap/map/"))["scan"]
         api.call("more like this", "GET", f"scans/{scans[number]}/alike/")
         body = json.dumps({"scans": scans[:10_000]}).encode()
         api.call("pick 10,000", "POST", "datasets/heap/map/piles/", body)

@@ -74,11 +74,13 @@ def _multiply(dataset: Dataset, total: int, people: list[User]) -> None:
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":  # checking each key would take most of the time
             cursor.execute("SET LOCAL session_replication_role = replica")
-        _copy([each.scan.source for each in originals], numbers, lambda n: {"sha256": f"{n:064}"})
-        _copy([SourceName()], numbers, lambda n: {"source_id": n, "name": f"up/IMG_{n:07}.jpg"})
-        _copy([each.scan for each in originals], numbers, scan)
-        _copy(originals, numbers, lambda n: {"scan_id": n, "named": named[n], "version": ""})
-        _copy([Label(kind=Label.Kind.DESIGN, dataset=dataset)], labelled, label)
+        copy_rows(
+            [each.scan.source for each in originals], numbers, lambda n: {"sha256": f"{n:064}"}
+        )
+        copy_rows([SourceName()], numbers, lambda n: {"source_id": n, "name": f"up/IMG_{n:07}.jpg"})
+        copy_rows([each.scan for each in originals], numbers, scan)
+        copy_rows(originals, numbers, lambda n: {"scan_id": n, "named": named[n], "version": ""})
+        copy_rows([Label(kind=Label.Kind.DESIGN, dataset=dataset)], labelled, label)
         tables = [Source, SourceName, Scan, Suggestion, Label]
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
@@ -86,15 +88,15 @@ def _multiply(dataset: Dataset, total: int, people: list[User]) -> None:
         database.upkeep().scrub(Progress())
 
 
-def _copy(models: Sequence[Model], numbers: range, changes: Callable[[int], Changes]) -> None:
+def copy_rows(models: Sequence[Model], numbers: range, changes: Callable[[int], Changes]) -> None:
     """A row for each number: one of these, in turn, with those changes."""
     table = type(models[0])
-    fields = table._meta.concrete_fields
+    fields, key = table._meta.concrete_fields, table._meta.pk.attname
     usual = [
         {f.attname: f.get_db_prep_save(getattr(each, f.attname), connection) for f in fields}
         for each in models
     ]
-    rows = (list({**usual[n % len(usual)], "id": n, **changes(n)}.values()) for n in numbers)
+    rows = (list({**usual[n % len(usual)], key: n, **changes(n)}.values()) for n in numbers)
     if connection.vendor == "postgresql":
         load(table, rows)
         return

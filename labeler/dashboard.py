@@ -70,15 +70,16 @@ def labels_per_hour(dataset: Dataset) -> float | None:
 
 def classes(dataset: Dataset) -> list[Row]:
     """Largest first. `scans` counts checked labels alone."""
-    checked, automatic = (
-        _count_by("design", dataset.scans.filter(state=state, design__isnull=False))
-        for state in (State.LABELLED, State.AUTOMATIC)
-    )
+    checked, automatic = class_sizes(dataset, State.LABELLED), class_sizes(dataset, State.AUTOMATIC)
     codes = dict(Design.objects.values_list("pk", "code"))
     return [
         {"label": codes[design], "scans": checked[design], "automatic": automatic[design]}
         for design, _ in (checked + automatic).most_common()
     ]
+
+
+def class_sizes(dataset: Dataset, state: State) -> Counter[int]:
+    return _count_by("design", dataset.scans.filter(state=state, design__isnull=False))
 
 
 def method_hits(dataset: Dataset) -> list[Row]:

@@ -137,12 +137,21 @@ def _unindexed(column: str) -> ExpressionWrapper[Any]:
     return ExpressionWrapper(F(column) + 0, BigIntegerField())
 
 
-def _given(**how: Any) -> Q:
-    """Says where such scans begin. Recent work lies past most others, which no planner knows."""
-    labels = Label.objects.filter(**how)
+def _from_first_of(labels: QuerySet[Label]) -> Q:
+    """Recent work lies past most other scans, which no planner knows."""
     column = F("scan") if labels[SORTABLE:].exists() else _unindexed("scan")
     first = labels.aggregate(first=Min(column, default=0, output_field=BigIntegerField()))["first"]
-    return Q(label__in=labels, pk__gte=first)
+    return Q(pk__gte=first)
+
+
+def _person(name: str) -> Q:
+    users = _few(User.objects.filter(username=name))
+    return Q(label__user__in=users) & _from_first_of(Label.objects.filter(user__in=users))
+
+
+def _since(day: date) -> Q:
+    labels = Label.objects.filter(created__gte=_at(day, time.min))
+    return Q(label__in=labels) & _from_first_of(labels)
 
 
 def _file(part: str) -> Q:
@@ -172,8 +181,8 @@ CONDITIONS: dict[str, Callable[[Any], Q]] = {
     "issuer": _issuer,
     "flag": FLAGS.__getitem__,
     "tag": lambda name: Q(pk__in=Scan.tags.through.objects.filter(tag__name=name).values("scan")),
-    "person": lambda name: _given(user__in=_few(User.objects.filter(username=name))),
-    "since": lambda day: _given(created__gte=_at(day, time.min)),
+    "person": _person,
+    "since": _since,
     "until": lambda day: Q(label__created__lte=_at(day, time.max)),
     "file": _file,
     "metadata": _metadata,

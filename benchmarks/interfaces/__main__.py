@@ -35,11 +35,11 @@ def time_server(results: Results, files: heap.Heap, folder: Path) -> None:
 def time_crowd(results: Results, folder: Path) -> None:
     os.environ["IDCURATE_HOME"] = str(folder)
     home.set_up()
-    from benchmarks.team_data import fill  # needs Django
+    from benchmarks.interfaces.crowd import fill  # needs Django
     from idcurate.core.models import User
 
-    codes = fill(results.size, 2400, ["annotator"])
-    User.objects.filter(is_superuser=True).delete()  # so that `start` prints a password
+    codes = fill(results.size)
+    User.objects.update(is_superuser=False)  # so that `start` prints a password
     product = Product(folder)
     with product.serving("--no-workers") as server:
         call = Caller(results, product, server)

@@ -34,6 +34,7 @@ POINTS = inline_serializer(
         "made": serializers.DateTimeField(allow_null=True),
         "job": serializers.IntegerField(allow_null=True, help_text="Yours that is drawing it"),
         "missing": serializers.IntegerField(help_text="Scans that are not on it"),
+        "after": serializers.IntegerField(allow_null=True, help_text="Asks for the next part"),
         "labels": serializers.ListField(child=serializers.CharField()),
         "scan": _numbers("Ids, in order. The other lists follow this one"),
         "x": _numbers(f"From 0 to {atlas.SIDE}"),
@@ -61,6 +62,10 @@ class PickedSerializer(serializers.Serializer[None]):
     )
 
 
+class PartSerializer(serializers.Serializer[None]):
+    after = serializers.IntegerField(default=0, min_value=0, max_value=LARGEST_ID)
+
+
 class LimitSerializer(serializers.Serializer[None]):
     limit = serializers.IntegerField(default=50, min_value=1, max_value=500)
 
@@ -70,10 +75,11 @@ class AlikeSerializer(BriefScanSerializer):
 
 
 class Map(APIView):
-    @extend_schema(responses=POINTS)
+    @extend_schema(parameters=[PartSerializer], responses=POINTS)
     def get(self, request: Request, name: str) -> Response:
         seat = seat_in(user_of(request), name, Role.REVIEWER)
-        return Response({**atlas.points(seat.dataset), "job": job_under_way(seat, JOB)})
+        after = validated(PartSerializer, request.GET, request)["after"]
+        return Response({**atlas.points(seat.dataset, after), "job": job_under_way(seat, JOB)})
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request, name: str) -> Response:

@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 from django.core.files.storage import default_storage
+from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
 from idcurate.core import files
@@ -17,6 +18,8 @@ from prado.models import Design
 FORMAT = 1
 DIMENSIONS = 128
 SIDE = 2**16 - 1
+# Scans in one answer. More would keep others waiting for the web worker.
+PART = 25_000
 # Rows are in the order of `scan`.
 ROW = np.dtype([("scan", "<i8"), ("place", "<u2", 2), ("vector", "<f2", DIMENSIONS)])
 Rows = NDArray[np.void]
@@ -25,6 +28,7 @@ Rows = NDArray[np.void]
 class Points(TypedDict):
     made: datetime | None
     missing: int
+    after: int | None
     labels: list[str]
     scan: list[int]
     x: list[int]
@@ -53,11 +57,16 @@ def drop_erased(dataset: Dataset) -> None:
         save(dataset, rows[left])
 
 
-def points(dataset: Dataset) -> Points:
-    """A list for each column. `label` and `suggested` are places in `labels`, or -1."""
-    rows, included = load(dataset), dataset.scans.exclude(state=State.EXCLUDED)
-    listed = included.values_list("pk", "design", "suggested")
-    now = np.nan_to_num(np.array(list(listed), float)).astype(np.int64).reshape(-1, 3)
+def points(dataset: Dataset, after: int = 0) -> Points:
+    """A list for each column. `label` and `suggested` are places in `labels`, or -1.
+
+    Where more scans follow, its `after` asks for them.
+    """
+    rows = load(dataset)
+    included = dataset.scans.filter(pk__gt=after).exclude(state=State.EXCLUDED).order_by("pk")
+    listed = included.values_list("pk", Coalesce("design", 0), Coalesce("suggested", 0))
+    now = np.array(list(listed[:PART]), np.int64).reshape(-1, 3)
+    last = int(now[:, 0].max(initial=after))
     _, mine, theirs = np.intersect1d(now[:, 0], rows["scan"], True, return_indices=True)
     shown = now[mine]
     designs = np.setdiff1d(shown[:, 1:], [0])
@@ -66,7 +75,9 @@ def points(dataset: Dataset) -> Points:
     label, suggested = np.where(shown[:, 1:], np.searchsorted(designs, shown[:, 1:]), -1).T.tolist()
     ids = shown[:, 0].tolist()
     position = {scan: index for index, scan in enumerate(ids)}
-    others = Label.objects.filter(design=None, resolves__dataset=dataset)
+    others = Label.objects.filter(
+        design=None, resolves__dataset=dataset, scan__gt=after, scan__lte=last
+    )
     for scan, family, kind in others.values_list("scan", "family", "kind"):
         if scan in position:
             label[position[scan]] = numbers.setdefault(family or kind, len(numbers))
@@ -74,6 +85,7 @@ def points(dataset: Dataset) -> Points:
     return Points(
         made=default_storage.get_modified_time(file_of(dataset)) if len(rows) else None,
         missing=len(now) - len(shown),
+        after=last if len(now) == PART else None,
         labels=list(numbers),
         scan=ids,
         x=x,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -27,7 +27,8 @@ from idcurate.core.web import jpeg_response, returns_jpeg, user_of, validated
 from labeler import access
 from labeler.access import Seat
 from labeler.api.representation import url
-from labeler.models import Field, Placement, Scan, Text, Zone
+from labeler.dashboard import class_sizes
+from labeler.models import Dataset, Field, Placement, Scan, State, Text, Zone
 from prado.catalog import shown_references
 from prado.models import Reference
 
@@ -50,18 +51,20 @@ class Reading(APIView):
     @extend_schema(responses=schemas.ReadingSerializer)
     def get(self, request: Request, name: str) -> Response:
         dataset = access.dataset_for(user_of(request), name, Role.ADMIN)
-        zones = Zone.objects.filter(scan__dataset=dataset)
-        texts = Text.objects.filter(scan__dataset=dataset)
+        zones = Zone.objects.filter(scan__dataset=dataset).aggregate(
+            zones_read=Count("pk"), zones_valid=Count("pk", ~Q(category=""))
+        )
+        texts = Text.objects.filter(scan__dataset=dataset).aggregate(
+            texts=Count("pk"), texts_checked=Count("pk", Q(checked=True))
+        )
         return Response(
             {
                 "scans": dataset.scans.count(),
-                "zones_read": zones.count(),
-                "zones_valid": zones.exclude(category="").count(),
-                "texts": texts.count(),
-                "texts_checked": texts.filter(checked=True).count(),
+                **zones,
+                **texts,
                 "unplaced": Placement.objects.filter(scan__dataset=dataset, reference=None).count(),
                 "has_ocr": ocr.is_installed(),
-                "references": _references_in_use(dataset.pk),
+                "references": _references_in_use(dataset),
             }
         )
 
@@ -156,16 +159,14 @@ def _described(seat: Seat, scan: Scan) -> dict[str, Any]:
     }
 
 
-def _references_in_use(dataset_id: int) -> list[dict[str, Any]]:
+def _references_in_use(dataset: Dataset) -> list[dict[str, Any]]:
     """Those of the commonest designs first."""
-    labelled = Scan.objects.filter(dataset=dataset_id).exclude(design=None)
-    sizes = dict(
-        labelled.values_list("design").annotate(n=Count("pk")).order_by("-n")[:MOST_DESIGNS]
-    )
-    drawn = Field.objects.filter(dataset=dataset_id)
+    labelled = class_sizes(dataset, State.LABELLED) + class_sizes(dataset, State.AUTOMATIC)
+    sizes = dict(labelled.most_common(MOST_DESIGNS))
+    drawn = Field.objects.filter(dataset=dataset)
     counts = dict(drawn.values_list("reference").annotate(Count("pk")).order_by())
     designs = {*sizes, *drawn.values_list("reference__design", flat=True)}
-    references = shown_references(dataset_id).filter(design__in=designs).select_related("design")
+    references = shown_references(dataset.pk).filter(design__in=designs).select_related("design")
     return [
         {
             "id": each.pk,

@@ -84,3 +84,15 @@ def test_an_erasure_reaches_the_map_of_the_dataset_that_a_scan_has_left(dataset,
     jobs.execute(Job.objects.get(kind="move_scans").pk)
     command("erase", "--scan", Scan.objects.get(dataset__name="other").pk)
     assert atlas.load(dataset)["scan"].tolist() == sorted(scan.pk for scan in dataset.scans.all())
+
+
+def test_a_large_map_comes_in_parts(dataset, admin, tmp_path, monkeypatch):
+    monkeypatch.setattr(atlas, "PART", 2)
+    Design.objects.create(code="card")
+    import_pictures(tmp_path, 3, ["card", "nodocument", "noprado"])
+    draw(Progress(), dataset, pixels)
+    first = admin.get(MAP).json()
+    rest = admin.get(MAP, {"after": first["after"]}).json()
+    assert first["scan"] + rest["scan"] == sorted(scan.pk for scan in Scan.objects.all())
+    assert (first["labels"], rest["labels"]) == (["card", "nodocument"], ["noprado"])
+    assert rest["after"] is None
