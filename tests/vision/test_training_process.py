@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -112,6 +113,13 @@ def test_cancelling_kills_a_silent_child(run_child):
         run_child(code, progress)
     with pytest.raises(ProcessLookupError):
         os.kill(progress.lines[0], 0)
+
+
+def test_a_child_leaves_no_temporary_file(run_child):
+    progress = Listener()
+    code = "import json, tempfile; print(json.dumps(['log', tempfile.mkstemp()[1]]))"
+    run_child(f"{code}; print('[\"result\", 0]')", progress)
+    assert not Path(progress.lines[0]).exists()
 
 
 @pytest.mark.parametrize(

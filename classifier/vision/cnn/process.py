@@ -86,15 +86,17 @@ def _run(
 ) -> Generator[Message, None, None]:
     """The child's messages, and "quiet" whenever it is. Closing this kills it."""
     search_path = os.pathsep.join(filter(None, [str(PACKAGE_ROOT), os.environ.get("PYTHONPATH")]))
+    environment = {**environment, "PYTHONPATH": search_path}
     with (
         tempfile.TemporaryFile() as log,
+        tempfile.TemporaryDirectory() as scratch,  # a killed TensorFlow leaves its files behind
         subprocess.Popen(
             [*CHILD, function, json.dumps(arguments, default=str)],
             bufsize=0,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env={**os.environ, **ENVIRONMENT, **environment, "PYTHONPATH": search_path},
+            env={**os.environ, **ENVIRONMENT, **environment, "TMPDIR": scratch},
         ) as child,
     ):
         try:
