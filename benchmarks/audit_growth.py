@@ -143,8 +143,8 @@ def main() -> None:
     with (
         patch.object(auditing, "suggest"),
         patch.object(linking._Search, "_relate", made_up_relation),
-        patch("classifier.findings.embedded.prepare_backbone"),
-        patch("classifier.findings.embedded.Embedder", MadeUpEmbedder),
+        patch("classifier.embedded.prepare_backbone"),
+        patch("classifier.embedded.Embedder", MadeUpEmbedder),
     ):
         auditing.audit(steps, dataset)
     steps.update("", 0, None)

@@ -3,8 +3,8 @@
 from typing import Any
 
 from classifier import index
+from classifier.embedded import embedded
 from classifier.embeddings import Embedder, prepare_backbone
-from classifier.findings.embedded import embedded
 from classifier.suggesting import suggest
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import parallel_map

@@ -5,8 +5,8 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 
+from classifier.embedded import embedded
 from classifier.findings import linking
-from classifier.findings.embedded import embedded
 from classifier.findings.kinds.flawed import UNREADABLE
 from classifier.findings.unknown import MOST_K, MOST_SCANS, unknown
 from classifier.models.findings import Discovery, Profile

@@ -7,7 +7,7 @@ from itertools import chain, islice, repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from classifier.findings.embedded import embedded
+from classifier.embedded import embedded
 from classifier.findings.kinds.base import Found, Inspection
 from classifier.vision.curation.doubts import FEWEST_EXAMPLES, FOLDS, Integers, Judge
 

@@ -1,7 +1,6 @@
 """Lay each design's fields over its scans, and read them."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 
 import cv2
@@ -14,6 +13,7 @@ from classifier.methods.base import Question, version_of
 from classifier.vision import ocr
 from classifier.vision.matcher.personal import personal_boxes
 from classifier.vision.quads import UNIT_SQUARE, mapped
+from idcurate.core.database import by_ids
 from idcurate.core.errors import BadFileError
 from idcurate.core.geometry import Quad, Remembered, cut_out, flat_view
 from idcurate.core.parallel import batched, parallel_map
@@ -51,8 +51,7 @@ def read_job(progress: Progress, dataset_id: int) -> dict[str, int]:
         by_reference[field.reference_id].append(field)
     placed = Placement.objects.filter(scan__dataset=dataset_id, reference__in=by_reference)
     ids = list(placed.filter(is_read=False).values_list("pk", flat=True))
-    loaded = placed.select_related("scan__source")
-    waiting = (each for some in batched(ids, 200) for each in list(loaded.filter(pk__in=some)))
+    waiting = by_ids(placed.select_related("scan__source"), ids)
     texts = parallel_map(
         lambda each: (each, _texts(each, by_reference[each.reference_id])), waiting
     )
@@ -91,7 +90,8 @@ def _place_design(progress: Progress, scans: QuerySet[Scan], fields: list[Field]
                 placement.personal = usual[placement.reference_id or 0] + seen
         return scan, placement
 
-    placed = progress.track("Placing fields", parallel_map(place, _loaded(ids)), len(ids))
+    loaded = by_ids(Scan.objects.select_related("source"), ids)
+    placed = progress.track("Placing fields", parallel_map(place, loaded), len(ids))
     for some in batched(placed, 50):
         with transaction.atomic():
             now = scans.filter(pk__in=[scan.pk for scan, _ in some])
@@ -100,11 +100,6 @@ def _place_design(progress: Progress, scans: QuerySet[Scan], fields: list[Field]
             Placement.objects.bulk_create(
                 each for s, each in some if (s.pk, s.width, s.height) in same
             )
-
-
-def _loaded(ids: list[int]) -> Iterator[Scan]:
-    for some in batched(ids, 200):
-        yield from list(Scan.objects.select_related("source").filter(pk__in=some))
 
 
 def _forget(placements: QuerySet[Placement]) -> None:

@@ -7,7 +7,7 @@ from classifier.methods.learning import Example, over_readable
 from classifier.studies.folds import Case
 from classifier.vision.matcher import Hints
 from idcurate.core import hooks
-from idcurate.core.parallel import batched
+from idcurate.core.database import by_ids
 from idcurate.core.progress import Progress
 from labeler import groups, snapshots
 from labeler.models import Dataset, Scan
@@ -36,16 +36,15 @@ def sample(
 
 
 def _cases(ids: list[int], group_of: dict[int, int]) -> Iterator[Case]:
-    loaded = Scan.objects.select_related("source", "document", "label").order_by("pk")
-    for batch in batched(ids, 500):
-        for scan in loaded.filter(pk__in=batch):
-            if scan.design_id and scan.label:  # unless someone has just taken the label back
-                paper = scan.document
-                yield Case(
-                    Example(scan.pk, scan.stored, scan.corners, scan.design_id, scan.label.side),
-                    Hints(issuer=paper.issuer, year=paper.year) if paper else Hints(),
-                    group_of.get(scan.pk, scan.pk),
-                )
+    loaded = Scan.objects.select_related("source", "document", "label")
+    for scan in by_ids(loaded, ids):
+        if scan.design_id and scan.label:  # unless someone has just taken the label back
+            paper = scan.document
+            yield Case(
+                Example(scan.pk, scan.stored, scan.corners, scan.design_id, scan.label.side),
+                Hints(issuer=paper.issuer, year=paper.year) if paper else Hints(),
+                group_of.get(scan.pk, scan.pk),
+            )
 
 
 def _open(example: Example) -> None:

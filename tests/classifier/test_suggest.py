@@ -2,8 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from classifier import calibrating, suggesting, tasks
-from classifier.findings import embedded
+from classifier import calibrating, embedded, suggesting, tasks
 from classifier.models import MatcherFit
 from classifier.vision import specimens
 from idcurate.core.models import Role

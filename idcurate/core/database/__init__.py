@@ -3,14 +3,18 @@
 In both, transactions take turns, so what one has read still holds when it writes.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from django.db import connection, transaction
+from django.db.models import Model, QuerySet
 
+from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
+
+Row = TypeVar("Row", bound=Model)
 
 
 class Upkeep(Protocol):
@@ -34,6 +38,13 @@ def upkeep() -> Upkeep:
 def analyze_grown_tables() -> None:
     """Keep the query planner informed. Without that, a rare filter reads every scan."""
     upkeep().analyze_grown_tables()
+
+
+def by_ids(rows: QuerySet[Row], ids: Iterable[int]) -> Iterator[Row]:
+    """Those that still exist, in that order. A few are held at a time, and no cursor stays open."""
+    for some in batched(ids, 200):
+        found = rows.in_bulk(some)
+        yield from (found[pk] for pk in some if pk in found)
 
 
 @contextmanager
