@@ -23,12 +23,17 @@ function draw({ automatic, unknown, sample }) {
 
 const refresh = () => get(url).then(draw, showProblem);
 
-byId("start")?.addEventListener("click", async ({ target }) => {
-  target.disabled = true;
-  await new JobBox(byId("job")).run(() => call("POST", url));
-  target.disabled = false;
-  refresh();
-});
+if (byId("start")) {
+  const box = new JobBox(byId("job"));
+  const watch = async (start) => {
+    byId("start").disabled = true;
+    await box.run(start);
+    byId("start").disabled = false;
+    refresh();
+  };
+  byId("start").onclick = () => watch(() => call("POST", url));
+  box.resume(watch);
+}
 byId("withdraw")?.addEventListener("click", () => {
   if (confirm("Withdraw every automatic label? Checked labels stay.")) call("DELETE", url).then(draw, showProblem);
 });

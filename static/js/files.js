@@ -42,19 +42,23 @@ function offerWhatFits() {
 }
 
 const box = new JobBox(byId("export-job"));
-byId("export").addEventListener("change", offerWhatFits);
-onSubmit("export", async (form) => {
+
+async function watchExport(start) {
   byId("make-export").disabled = true;
   await offering; // or a quick click would export the dataset instead of the snapshot in the URL
-  await box.run(() => call("POST", `${api}exports/`, new FormData(form)));
+  await box.run(start);
   await Promise.all([showExports(), offerSnapshots(choices.snapshot.value)]).catch(showProblem);
   box.box.hidden = box.box.dataset.state === "done";
   byId("make-export").disabled = false;
-});
+}
+
+byId("export").addEventListener("change", offerWhatFits);
+onSubmit("export", (form) => watchExport(() => call("POST", `${api}exports/`, new FormData(form))));
+box.resume(watchExport);
 
 acceptUploads(
   (upload) => call("POST", `${api}imports/`, { upload, labels_from_folders: byId("labels-from-folders").checked }),
-  () => watchCounts(api),
+  (ended) => watchCounts(api, ended),
 );
 showExports().catch(showProblem);
 watchCounts(api);

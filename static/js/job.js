@@ -6,6 +6,8 @@ const STATES = { queued: "Waiting for a worker", running: "Working", done: "Done
 const FAILURES_SHOWN = 1000;
 
 export class JobBox {
+  #key = null;
+
   constructor(box, { withLog = false } = {}) {
     this.box = box;
     this.withLog = withLog;
@@ -21,9 +23,9 @@ export class JobBox {
   }
 
   /** Also takes the parts of a job, for work that the page does before there is one. */
-  draw({ id, state, step, done, total, result = {}, error, failed = [], log }) {
+  draw({ id, state, step, done, total, unit = "", result = {}, error, failed = [], log }) {
     const unfinished = state === "queued" || state === "running";
-    const position = total ? `: ${count(done)} of ${count(total)}` : done ? `: ${count(done)}` : "";
+    const position = total ? `: ${count(done)} of ${count(total)}${unit}` : done ? `: ${count(done)}` : "";
     this.box.hidden = false;
     this.box.dataset.state = state;
     this.headline.textContent = state === "running" && step ? step + position : STATES[state];
@@ -62,10 +64,26 @@ export class JobBox {
   /** `start` does what leads up to a job, and returns it. */
   async run(start) {
     try {
-      await this.follow((await start()).id);
+      const { id, created } = await start();
+      const note = JSON.stringify({ id, created });
+      if (this.#key) localStorage.setItem(this.#key, note);
+      await this.follow(id);
+      if (this.#key && localStorage.getItem(this.#key) === note) localStorage.removeItem(this.#key);
     } catch (error) {
       this.draw({ state: "failed", error: error.message });
     }
+  }
+
+  /**
+   * From now on this box's jobs outlast the page, until their end has been seen.
+   * If one was left behind, `watch` gets a `start` for it.
+   */
+  async resume(watch) {
+    this.#key = `job${location.pathname}${this.box.id}`;
+    const left = JSON.parse(localStorage.getItem(this.#key));
+    const job = left && (await get(`${API}jobs/${left.id}/`).catch(() => null));
+    // Another installation at the same address has the same ids.
+    if (job && job.created === left.created) await watch(() => job);
   }
 }
 

@@ -5,6 +5,7 @@ import { tile } from "./gallery.js";
 import { describe, JobBox } from "./job.js";
 
 const { api, name } = byId("dataset").dataset;
+const erasing = new JobBox(byId("erase-job"));
 const scansOf = (number) => `${count(number)} scan${number === 1 ? "" : "s"}`;
 const ticked = () => new FormData(byId("erase")).getAll("scan").map(Number);
 
@@ -34,7 +35,11 @@ async function erase() {
   byId("erase").hidden = true;
   byId("find").reset();
   history.replaceState(null, "", location.pathname);
-  await new JobBox(byId("erase-job")).follow(job.id);
+  await watch(() => job);
+}
+
+async function watch(start) {
+  await erasing.run(start);
   await Promise.all([drawErasures(), drawLog()]);
 }
 
@@ -84,4 +89,4 @@ onSubmit("log-filter", drawLog);
 byId("log-filter").addEventListener("change", () => drawLog().catch(showProblem));
 
 const scan = new URLSearchParams(location.search).get("scan");
-Promise.all([drawErasures(), drawLog(), scan && find({ scans: [scan] })]).catch(showProblem);
+Promise.all([drawErasures(), drawLog(), erasing.resume(watch), scan && find({ scans: [scan] })]).catch(showProblem);

@@ -73,16 +73,21 @@ async function compare() {
   await choose(Object.keys(KINDS).find((kind) => found[kind]) ?? "relabelled");
 }
 
-onSubmit("take", async (form) => {
-  const sent = new FormData(form);
-  const body = { name: sent.get("name"), seed: sent.get("seed"), shares: sent.getAll("share"), automatic: sent.has("automatic") };
+async function watch(start) {
   byId("take-it").disabled = true;
-  await box.run(() => call("POST", `${api}snapshots/`, body));
+  await box.run(start);
   byId("take-it").disabled = false;
   if (box.box.dataset.state !== "done") return;
   box.box.hidden = true;
-  form.reset();
+  byId("take").reset();
   await drawList();
+}
+
+onSubmit("take", (form) => {
+  const sent = new FormData(form);
+  const body = { name: sent.get("name"), seed: sent.get("seed"), shares: sent.getAll("share"), automatic: sent.has("automatic") };
+  return watch(() => call("POST", `${api}snapshots/`, body));
 });
+box.resume(watch).catch(showProblem);
 byId("pair").addEventListener("change", () => compare().catch(showProblem));
 drawList().catch(showProblem);

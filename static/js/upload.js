@@ -1,26 +1,30 @@
 // Takes dropped or chosen files and folders, sends them in batches and follows their import.
-import { API, call } from "./api.js";
+import { API, call, postFiles } from "./api.js";
 import { byId, whenDropped } from "./dom.js";
 import { JobBox } from "./job.js";
 
 const BATCH_FILES = 50;
 const BATCH_BYTES = 16 * 2 ** 20;
 
-/** `startImport(upload)` returns the job; `onDone` runs after it, however it ended. */
-export function acceptUploads(startImport, onDone) {
+/** `startImport(upload)` returns the job; `onImport` gets a promise of its end, however it ends. */
+export function acceptUploads(startImport, onImport) {
   const zone = byId("dropzone");
   if (!zone) return;
   const box = new JobBox(byId("import-job"));
 
-  async function take(findFiles) {
-    if (zone.inert) return;
+  function watch(start) {
     zone.inert = true;
-    box.draw({ state: "running", step: "Looking through the files" });
-    await box.run(async () => startImport(await send(await findFiles(), box)));
-    zone.inert = false;
-    onDone?.();
+    const ended = box.run(start).then(() => (zone.inert = false));
+    onImport?.(ended);
   }
 
+  function take(findFiles) {
+    if (zone.inert) return;
+    box.draw({ state: "running", step: "Looking through the files" });
+    watch(async () => startImport(await send(await findFiles(), box)));
+  }
+
+  box.resume(watch);
   for (const input of zone.querySelectorAll("input")) {
     input.addEventListener("change", () => {
       const files = [...input.files].map((file) => ({ name: file.webkitRelativePath || file.name, file }));
@@ -58,8 +62,10 @@ export async function send(files, box) {
   addEventListener("beforeunload", stay);
   try {
     const { id } = await call("POST", `${API}uploads/`);
-    for (let done = 0; done < files.length; ) {
-      box.draw({ state: "running", step: "Uploading", done, total: files.length });
+    const total = Math.ceil(files.reduce((sum, { file }) => sum + file.size, 0) / 1e6);
+    const draw = (bytes) => box.draw({ state: "running", step: "Uploading", done: Math.floor(bytes / 1e6), total, unit: " MB" });
+    for (let done = 0, sent = 0; done < files.length; ) {
+      draw(sent);
       const form = new FormData();
       let bytes = 0;
       for (const { name, file } of files.slice(done, done + BATCH_FILES)) {
@@ -68,7 +74,8 @@ export async function send(files, box) {
         done += 1;
         if ((bytes += file.size) > BATCH_BYTES) break;
       }
-      await call("POST", `${API}uploads/${id}/files/`, form);
+      await postFiles(`${API}uploads/${id}/files/`, form, (share) => draw(sent + share * bytes));
+      sent += bytes;
     }
     return id;
   } finally {
