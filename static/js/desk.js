@@ -84,6 +84,9 @@ export class Tally {
     byId("progress").value = labelled / (counts.scans || 1);
     byId("tally").textContent = joined(`${count(labelled)} of ${count(counts.scans)} ${this.#pile ? "done" : "labelled"}`, automatic > 0 && `${count(automatic)} automatic`);
     byId("check-automatic").hidden = automatic <= 0 || filter.get("state") === "automatic";
+    const unanswered = left > 0 ? counts.scans - counts.suggested : 0;
+    show(byId("unanswered"), unanswered > 0 && `Suggestions are still to come for ${count(unanswered)}. Look again in a while.`);
+    byId("leftover").hidden = left <= 0;
     if (this.#pile) byId("left").textContent = left > 0 ? `${count(left)} of this pile still to do.` : "This pile is done.";
     else byId("left").textContent = left > 0 ? `${count(left)} still without a label.` : counts.scans ? "Every scan has a label." : "This dataset has no scans yet.";
   }
@@ -117,6 +120,7 @@ export function bindToUrl(select) {
 
 export function showOnly(id) {
   for (const part of ["loading", "desk", "finished"]) byId(part).hidden = part !== id;
+  byId("work").classList.toggle("finished", id === "finished");
 }
 
 /** Keeps trying, and shows why, for as long as the server cannot be reached. */

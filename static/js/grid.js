@@ -89,9 +89,8 @@ function moveTo(index) {
   byId("closer-name").textContent = fileName(scan);
 }
 
-function toggle() {
-  const scan = screen.scans[cursor];
-  scan.cell.setAttribute("aria-pressed", (scan.isOdd = !scan.isOdd));
+function toggle(scans = [screen.scans[cursor]]) {
+  for (const scan of scans) scan.cell.setAttribute("aria-pressed", (scan.isOdd = !scan.isOdd));
   drawButton();
 }
 
@@ -147,7 +146,8 @@ bindCommands(
   {
     accept: { keys: ["Enter"], text: "Confirm all that are on screen and not marked", run: ifScreen(confirmScreen) },
     move: { keys: ["ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"], shown: [..."←→↑↓"], text: "Move the cursor", repeats: true, run: ifScreen(moveBy) },
-    mark: { keys: [" "], shown: ["Space"], text: "Mark the odd one out, as a click does", run: ifScreen(toggle) },
+    mark: { keys: [" "], shown: ["Space"], text: "Mark the odd one out, as a click does", run: ifScreen(() => toggle()) },
+    invert: { keys: ["i"], text: "Invert the marks, for when most are odd", run: ifScreen(() => toggle(screen.scans)) },
     skip: { keys: ["s"], text: "Skip this screenful", run: ifScreen(forward) },
     undo: { keys: ["Ctrl+Z"], text: "Undo the last screenful", run: undo },
     again: { run: () => releaseLeases(api).then(() => ((upcoming = []), forward())) },

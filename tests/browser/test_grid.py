@@ -37,6 +37,20 @@ def test_one_key_confirms_a_screenful_and_one_undoes_it(page, make_dataset):
     assert saved(page, heap, "odd") == [False] * 52
 
 
+def test_marks_are_inverted_on_an_upright_tablet(page, make_dataset):
+    heap = make_dataset([DESIGNS[0]] * 4)
+    page.set_viewport_size({"width": 820, "height": 1180})
+    page.goto(f"/datasets/{heap}/grid/")
+    look_at_grid(page, 4)
+    assert page.locator("#closer").bounding_box()["width"] > 300
+    page.get_by_role("button", name="2.jpg").click()
+    press(page, "i", "Enter")
+    expect(page.locator("#finished")).to_be_visible()
+    expect(page.get_by_role("button", name="Confirm")).to_be_hidden()
+    assert saved(page, heap) == [None, None, CODES[0], None]
+    assert saved(page, heap, "odd") == [True, True, False, True]
+
+
 def test_only_scans_that_were_on_screen_are_confirmed(page, make_dataset):
     heap = make_dataset([DESIGNS[0]] * 20)
     broken = scans(page, heap)[0]["id"]
