@@ -22,7 +22,7 @@ function card(group) {
   );
   if (group.design) {
     part("form").remove();
-    part(".named a").href = `${page}grid/?${new URLSearchParams({ suggested: group.design })}`;
+    part(".named .primary").href = `${page}grid/?${new URLSearchParams({ suggested: group.design })}`;
     return node;
   }
   part(".named").remove();
@@ -34,13 +34,22 @@ function card(group) {
     try {
       const started = await call("PUT", `${url}design/`, fields);
       // In place, so that what is typed into other groups stays.
-      node.replaceWith(card({ ...group, design: fields.label }));
-      await job.follow(started.id);
+      const named = card({ ...group, design: fields.label });
+      node.replaceWith(named);
+      await check(named, started.id);
     } catch (error) {
       show(problem, error.message);
     }
   };
   return node;
+}
+
+/** In the group's own card, since several can be checked at once. Until then, its grid is empty. */
+async function check(node, id) {
+  const next = node.querySelector(".named");
+  next.hidden = true;
+  await new JobBox(node.querySelector(".job")).follow(id);
+  next.hidden = false;
 }
 
 async function offerDesigns(text) {
@@ -57,7 +66,9 @@ async function load() {
 }
 
 async function follow(start) {
+  byId("search").querySelector("button").disabled = true;
   await job.run(start);
+  byId("search").querySelector("button").disabled = false;
   await load();
 }
 

@@ -59,6 +59,6 @@ def test_findings_are_fixed_by_key_and_a_new_design_is_named(page, heap, tmp_pat
     page.get_by_label("Design", exact=True).fill("<b>staff card")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="<b>staff card: 5 scans")).to_be_visible()
-    expect(page.locator("#discovery-job")).to_contain_text("suggested: 5", timeout=A_JOB)
+    expect(page.locator(".discovery .job")).to_contain_text("suggested: 5", timeout=A_JOB)
     page.get_by_role("link", name="Confirm its scans in the grid").click()
     expect(page.locator("img[src*='/scans/']:not(#closer *)")).to_have_count(4)
