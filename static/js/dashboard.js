@@ -13,7 +13,8 @@ function draw([counts, { labels_by_hour: hours, labels_per_hour: pace, classes, 
   const left = counts.scans - counts.labelled - counts.automatic;
   byId("pace").textContent = pace ? count(Math.round(pace)) : "–";
   byId("time-left").textContent = !left && counts.scans ? "Done" : pace ? duration(left / pace) : "–";
-  byId("hours").replaceChildren(columns(hours, (labels, index) => `${count(labels)} labels, ${hours.length - index} h ago`, `${hours.length} hours ago`, "now"));
+  const plot = hours.some(Boolean) && columns(hours, (labels, index) => `${count(labels)} labels, ${hours.length - index} h ago`, `${hours.length} hours ago`, "now");
+  byId("hours").replaceChildren(plot || element("p", { class: "quiet" }, `None in the last ${hours.length} hours.`));
   const link = (label) => element("a", { href: `${page}scans/?${new URLSearchParams({ label })}` }, label);
   const size = ({ scans, automatic }) => scans + automatic;
   const sizes = ({ scans, automatic }) => count(scans) + (automatic ? ` + ${count(automatic)} automatic` : "");

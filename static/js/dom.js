@@ -31,7 +31,8 @@ export function percent(probability) {
 }
 
 const SPECIAL_LABELS = { noprado: "Not in the catalog", nodocument: "Not a document" };
-export const labelName = (label) => (Object.hasOwn(SPECIAL_LABELS, label) ? SPECIAL_LABELS[label] : label);
+export const isSpecial = (label) => Object.hasOwn(SPECIAL_LABELS, label);
+export const labelName = (label) => (isSpecial(label) ? SPECIAL_LABELS[label] : label);
 
 /** Calls back with the DataTransfer. The whole page takes drops, or a near miss would leave it. */
 export function whenDropped(target, take) {

@@ -10,6 +10,7 @@ const cells = (...contents) => element("tr", {}, ...contents.map((content) => el
 async function drawWork() {
   const [{ conflicts }, { people, agreement }] = await Promise.all([get(api), get(`${api}people/`)]);
   byId("conflicts").textContent = count(conflicts);
+  byId("review").hidden = !conflicts;
   byId("agreed").textContent = agreement.scans ? ratio(agreement.agreed, agreement.scans) : "–";
   byId("kappa").textContent = agreement.kappa?.toFixed(2) ?? "–";
   byId("people").replaceChildren(...people.map(({ person, labels, gold, gold_right }) => cells(person, count(labels), gold ? ratio(gold_right, gold) : "–")));

@@ -96,7 +96,7 @@ export class Choices {
         "div",
         { class: "option", role: "option", id: `option-${index}`, click: (event) => isSecondClick(event) || this.onChoose(option) },
         element("kbd", {}, !searching && index < 5 && `${index + 1}`),
-        element("img", { src: option.thumbnail, alt: "" }),
+        option.thumbnail ? element("img", { src: option.thumbnail, alt: "" }) : element("span"),
         element(
           "span",
           { class: "names" },
@@ -123,7 +123,7 @@ export class Choices {
     const reference = () => element("img", { src: shown.thumbnail, alt: "The reference" });
     byId("reference").replaceChildren(shown?.thumbnail ? reference() : note("No reference to show."));
     byId("flicked").replaceChildren(shown?.thumbnail ? Object.assign(reference(), { alt: "" }) : "");
-    byId("reference-name").textContent = shown ? joined(selected < 0 && "Nearest", labelName(shown.label), shown.side, shown.title) : "";
+    byId("reference-name").textContent = shown ? joined(selected < 0 && !this.#scan.opinions.length && "Nearest", labelName(shown.label), shown.side, shown.title) : "";
     const offered = this.#onEnter();
     byId("accept-text").textContent = offered?.label === "noprado" ? labelName("noprado") : joined("Accept", offered && this.sideFor(offered));
   }

@@ -1,5 +1,6 @@
 // The scans that this page holds: those behind, the current one, and a few fetched ahead.
 import { API, call, designApi, get } from "../api.js";
+import { isSpecial } from "../dom.js";
 import { searchUrl, sidesOf } from "../explorer.js";
 
 const AHEAD = 4;
@@ -15,7 +16,7 @@ async function designOf(code) {
 /** Designs that people have given this scan or its partners, and that no method suggests. */
 async function otherDesigns({ label, suggestions, partners, opinions }) {
   const named = new Set([label, ...[...partners, ...opinions].map((each) => each.label)]);
-  const codes = [...named].filter((code) => code && !suggestions.some((each) => each.label === code));
+  const codes = [...named].filter((code) => code && !isSpecial(code) && !suggestions.some((each) => each.label === code));
   const designs = await Promise.all(codes.map((code) => designOf(code).catch(() => null)));
   return designs.filter(Boolean).flatMap((design) => sidesOf(design));
 }
