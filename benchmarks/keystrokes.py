@@ -94,7 +94,7 @@ def one_by_one(page: Page, truth: Truth) -> None:
 
 
 def stored_scans(page: Page, field: str) -> dict[str, str | None]:
-    found, url = {}, "/api/v1/datasets/heap/scans/?limit=200"
+    found, url = dict[str, str | None](), "/api/v1/datasets/heap/scans/?limit=200"
     while url:
         answer = page.request.get(url).json()
         found |= {Path(scan["file"]).name: scan[field] for scan in answer["results"]}
