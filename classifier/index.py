@@ -19,9 +19,11 @@ from classifier.vision.matcher import (
     build_base,
     describe,
 )
+from classifier.vision.matcher.blanks import blanks_in
 from idcurate.core import files, jobs, locks
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import parallel_map
+from idcurate.core.pictures import Picture
 from idcurate.core.progress import Progress
 from prado.models import Reference
 
@@ -35,7 +37,7 @@ _opening = threading.Lock()
 
 def update(progress: Progress) -> dict[str, int]:
     """Describe new references, and build a new base once they are too many to search flat."""
-    with locks.exclusively("index"):
+    with locks.exclusively("index", lambda: progress.update("Waiting for the index", 0, None)):
         ids = set(Reference.objects.values_list("pk", flat=True))
         new = ids - _ids_in(_current_base())
         if len(new) > FLAT_LIMIT:
@@ -111,7 +113,8 @@ def _ids_in(base: Base | None) -> frozenset[int]:
 
 def _features(reference: Reference) -> ReferenceFeatures:
     def compute() -> bytes:
-        return describe(reference.picture()).to_bytes()
+        data = files.read(reference.file)
+        return describe(Picture(data), blanks_in(data)).to_bytes()
 
     version = f"{FEATURES_VERSION} {reference.sha256}"
     return ReferenceFeatures.from_bytes(

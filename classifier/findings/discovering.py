@@ -14,6 +14,7 @@ from classifier.suggesting import suggest
 from classifier.vision.curation import grouping
 from classifier.vision.curation.composite import Composite, compose
 from classifier.vision.curation.fingerprints import DOCUMENT_WIDTH, PHOTO_WIDTH, Vectors, unit
+from classifier.vision.matcher import blanks
 from idcurate.core import files, locks
 from idcurate.core.database import analyze_grown_tables
 from idcurate.core.errors import StoppedError, UsageError
@@ -117,5 +118,6 @@ def _store(dataset: Dataset, scans: list[Scan], composite: Composite) -> Discove
     with transaction.atomic():
         discovery.save()
         discovery.scans.add(*scans)
-        files.write(discovery.file, encode_jpeg(composite.pixels, quality=95))
+        comment = blanks.as_comment(composite.blanked)
+        files.write(discovery.file, encode_jpeg(composite.pixels, quality=95, comment=comment))
     return discovery

@@ -216,8 +216,8 @@ def _as_bad_file(data: bytes) -> Iterator[None]:
         raise BadFileError(f"It is damaged or cut off ({error}).") from error
 
 
-def encode_jpeg(rgb: Pixels, quality: int = 90) -> bytes:
-    """A JPEG that holds the pixels and no metadata."""
+def encode_jpeg(rgb: Pixels, quality: int = 90, comment: bytes = b"") -> bytes:
+    """A JPEG that holds the pixels, and no metadata but the comment."""
     buffer = io.BytesIO()
-    Image.fromarray(rgb).save(buffer, "JPEG", quality=quality)
+    Image.fromarray(rgb).save(buffer, "JPEG", quality=quality, comment=comment)
     return buffer.getvalue()

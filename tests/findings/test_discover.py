@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from classifier.demo_files import write_catalog
 from classifier.vision import specimens
 from classifier.vision.specimens.drawing import resized
 from classifier.vision.specimens.layouts import make_layout
@@ -109,3 +110,18 @@ def test_files_that_were_lost_since_they_were_measured_are_left_out(dataset, sto
     for stem in ("c1", "c2"):
         (store / scan(dataset, stem).source.file).unlink()
     assert discovered() == [["a1", "a2", "a3"]]
+
+
+def test_a_named_version_holds_its_own_against_its_sibling(dataset, reviewer, tmp_path):
+    named, listed = (d for d in specimens.make_designs(30, seed=8) if d.code.startswith("QNB-AO"))
+    command("import_catalog", write_catalog(tmp_path / "catalog", [listed]))
+    known = photos("new", named, 8)
+    others = {
+        f"{each.code}-{n}.jpg": jpeg(each, n) for each in (named, listed) for n in range(20, 26)
+    }
+    add(tmp_path, known | others, dict.fromkeys(known, "noprado"))
+    [group] = command("discover", "heap")
+    name(reviewer, group, label=named.code, new=True)
+    run_jobs()
+    suggested = {file: scan(dataset, file[:-4]).suggested.code for file in others}
+    assert suggested == {file: file[:12] for file in others}

@@ -21,6 +21,7 @@ class Composite(NamedTuple):
     best: int  # its place among the samples
     holders: int  # 1 where there were too few to blank any, and it is the best scan as it is
     pixels: Pixels
+    blanked: Pixels  # 1 where it shows nothing of the document
 
 
 def compose(samples: Sequence[Sample]) -> Composite:
@@ -34,7 +35,9 @@ def compose(samples: Sequence[Sample]) -> Composite:
     of_holder = {samples[row].document: row for row in reversed(quads)}
     rows = list(of_holder.values()) if len(of_holder) >= FEWEST_HOLDERS else order[:1]
     views = [straighten(samples[row].picture(), quads[row], size) for row in rows]
-    return Composite(order[0], len(rows), _blanked(views) if len(rows) > 1 else views[0])
+    if len(rows) == 1:
+        return Composite(order[0], 1, views[0], np.zeros(size[::-1], np.uint8))
+    return Composite(order[0], len(rows), *_blanked(views))
 
 
 def _aligned(samples: Sequence[Sample], order: list[int]) -> dict[int, Quad]:
@@ -66,7 +69,7 @@ def _common_frame(quads: list[tuple[Quad, Quad | None]]) -> Floats:
     return np.roll(frame if usable else UNIT_SQUARE, -int(rightwards.argmax()), axis=0)
 
 
-def _blanked(views: list[Pixels]) -> Pixels:
+def _blanked(views: list[Pixels]) -> tuple[Pixels, Pixels]:
     size = (views[0].shape[1], views[0].shape[0])
     common = np.median(views, axis=0).astype(np.uint8)
     personal = _differing(views) | (design_mask(_gray(common)) == 0)
@@ -82,7 +85,7 @@ def _blanked(views: list[Pixels]) -> Pixels:
     )
     blank = cv2.resize(cv2.blur(filled, (3, 3)), size, interpolation=cv2.INTER_CUBIC)
     share = cv2.GaussianBlur(mask.astype(np.float32), (0, 0), 1.5)
-    return np.asarray(cv2.blendLinear(blank, common, share, 1 - share))
+    return np.asarray(cv2.blendLinear(blank, common, share, 1 - share)), np.asarray(mask)
 
 
 def _differing(views: list[Pixels]) -> NDArray[np.bool_]:

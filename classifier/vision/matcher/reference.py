@@ -41,13 +41,15 @@ class ReferenceFeatures:
         return cls(keypoints, bytes(data[start + descriptors.nbytes :]))
 
 
-def describe(picture: Decodable) -> ReferenceFeatures:
+def describe(picture: Decodable, blanked: Pixels | None = None) -> ReferenceFeatures:
     gray = picture.gray(REFERENCE_SIDE)
     # Pictures are compared block by block, so each side is a whole number of blocks.
     scale = REFERENCE_SIDE / max(gray.shape) / BLOCK
     size = [BLOCK * max(1, round(side * scale)) for side in gray.shape[::-1]]
     gray = np.asarray(cv2.resize(gray, size, interpolation=cv2.INTER_CUBIC))
     mask = design_mask(gray)
+    if blanked is not None:
+        mask[cv2.resize(blanked, size, interpolation=cv2.INTER_NEAREST) > 0] = 0
     small = cv2.resize(gray, [side // SHRINK for side in size], interpolation=cv2.INTER_AREA)
     _, jpeg = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 95])
     bits = np.packbits(cv2.resize(mask, (MASK_GRID, MASK_GRID)) > 0)
