@@ -1,6 +1,7 @@
 """Give a named group its reference, and check the dataset against it."""
 
 import hashlib
+from functools import partial
 
 from django.db import transaction
 
@@ -12,7 +13,7 @@ from classifier.methods import matcher
 from classifier.methods.base import Method
 from classifier.models.findings import Discovery
 from classifier.suggesting import Asking, suggest
-from idcurate.core import files
+from idcurate.core import files, locks
 from idcurate.core.errors import StoppedError
 from idcurate.core.parallel import batched
 from idcurate.core.progress import Progress
@@ -21,8 +22,14 @@ from prado.models import Design, Reference
 
 
 def adopt(progress: Progress, dataset_id: int, discovery_id: int, side: str) -> dict[str, int]:
+    """In turns, since each makes the answers that another has kept look stale."""
+    waiting = partial(progress.update, "Waiting for another new design's check", 0, None)
+    with locks.exclusively(f"adopting-{dataset_id}", waiting):
+        return _adopt(progress, Discovery.objects.get(pk=discovery_id, dataset=dataset_id), side)
+
+
+def _adopt(progress: Progress, discovery: Discovery, side: str) -> dict[str, int]:
     """Every scan meets the new reference alone, and only those that it fits are answered again."""
-    discovery = Discovery.objects.get(pk=discovery_id, dataset=dataset_id)
     dataset, design = discovery.dataset, discovery.design
     assert design
     before = _loaded(progress, dataset)

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 
 import numpy as np
@@ -38,7 +38,8 @@ def link_job(progress: Progress, dataset_id: int) -> dict[str, int]:
 def link(progress: Progress, dataset: Dataset, scans: QuerySet[Scan]) -> int:
     """Compare those of these scans that are new with all that have been measured."""
     profiles.update(progress, dataset, scans)
-    with locks.exclusively(f"links-{dataset.pk}"):
+    waiting = partial(progress.update, "Waiting for another search for duplicates", 0, None)
+    with locks.exclusively(f"links-{dataset.pk}", waiting):
         new = set(scans.filter(UNSEARCHED).values_list("pk", flat=True))
         if not new:
             return 0
