@@ -107,8 +107,21 @@ async function showAlike() {
   point(map.scan.indexOf(id));
 }
 
+/** A large map comes in parts, each with its own list of labels. */
+async function fetchWhole() {
+  const whole = await get(`${api}map/`);
+  for (let part = whole; part.after; ) {
+    part = await get(`${api}map/?after=${part.after}`);
+    const places = part.labels.map((label) => (whole.labels.includes(label) ? whole.labels.indexOf(label) : whole.labels.push(label) - 1));
+    for (const column of ["label", "suggested"]) part[column] = part[column].map((place) => places[place] ?? -1);
+    for (const column of ["scan", "x", "y", "label", "suggested"]) whole[column] = whole[column].concat(part[column]);
+    whole.missing += part.missing;
+  }
+  return whole;
+}
+
 async function load() {
-  map = await get(`${api}map/`);
+  map = await fetchWhole();
   Object.assign(plot, { x: Uint16Array.from(map.x), y: Uint16Array.from(map.y), ringed: -1 });
   const drawn = joined(scans(map.scan.length), `drawn ${when(map.made)}`, map.missing && `${count(map.missing)} more are not on it`);
   const undrawn = map.missing ? "On the map, scans that look alike lie together. It has not been drawn yet." : "This dataset has no scans to show.";
