@@ -78,7 +78,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
-    "axes",
+    "idcurate.core.apps.LockoutsConfig",
     "django_q",
     "idcurate.core.apps.TokensConfig",
     "rest_framework",

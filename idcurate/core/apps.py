@@ -1,3 +1,4 @@
+from axes import apps as axes
 from django.apps import AppConfig
 
 
@@ -10,3 +11,8 @@ class CoreConfig(AppConfig):
 class TokensConfig(AppConfig):
     name = "knox"
     verbose_name = "API"
+
+
+class LockoutsConfig(axes.AppConfig):  # type: ignore[misc]
+    default = False
+    verbose_name = "Logins"
