@@ -43,7 +43,7 @@ def take(
     progress = progress or Progress()
     check(dataset, name, seed, shares)
     for hook in hooks.before_snapshot:
-        hook(progress, dataset.pk)
+        hook(progress, dataset.pk, automatic)
     with locks.exclusively(f"snapshots-{dataset.pk}"):
         check(dataset, name, seed, shares)  # another may have taken the name meanwhile
         latest = taken(dataset).order_by("pk").last()

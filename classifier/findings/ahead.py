@@ -4,13 +4,15 @@ from classifier.findings.staleness import UNMEASURED, UNSEARCHED
 from idcurate.core import jobs
 from idcurate.core.progress import Progress
 from labeler.datasets import suggested_since
-from labeler.models import Dataset, Scan
+from labeler.models import Dataset, Scan, State
 
 WORTH_A_JOB = 200  # scans; fewer take a snapshot a second or two
 
 
-def before_snapshot(progress: Progress, dataset_id: int) -> None:
+def before_snapshot(progress: Progress, dataset_id: int, with_automatic: bool = False) -> None:
     labelled = Scan.objects.filter(dataset=dataset_id).exclude(label=None)
+    if not with_automatic:
+        labelled = labelled.exclude(state=State.AUTOMATIC)
     if labelled.filter(UNMEASURED | UNSEARCHED).exists():
         from classifier.findings.linking import link  # slow to import
 

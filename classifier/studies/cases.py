@@ -15,7 +15,7 @@ from labeler.models import Dataset, Scan
 
 def kin(progress: Progress, dataset: Dataset) -> dict[int, int]:
     for link_duplicates in hooks.before_snapshot:
-        link_duplicates(progress, dataset.pk)
+        link_duplicates(progress, dataset.pk, False)
     return groups.kin(dataset)
 
 

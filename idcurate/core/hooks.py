@@ -11,8 +11,8 @@ from idcurate.core.progress import Progress
 # (design ids, the id of the design that they stand for from now on), inside the transaction.
 designs_redirected: list[Callable[[list[int], int], None]] = []
 
-# (progress, dataset id), so that scans which must share a split are linked in time.
-before_snapshot: list[Callable[[Progress, int], None]] = []
+# (progress, dataset id, with automatic labels), to link in time the scans that must share a split.
+before_snapshot: list[Callable[[Progress, int, bool], None]] = []
 
 # (progress, dataset ids), once erased scans' rows are gone: remove what else was made from them.
 # Returns counts. Files that nothing claims any more are deleted afterwards.

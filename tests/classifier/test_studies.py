@@ -83,7 +83,7 @@ def test_folds_test_each_scan_once_and_never_part_a_group(scans, count):
 def test_linked_scans_share_a_fold_and_descriptors_are_extracted_once(
     heap, trainings, monkeypatch, store
 ):
-    def link(progress, dataset_id):
+    def link(*_):
         Link.objects.create(earlier=heap[0], later=heap[1], kind=Link.Kind.DUPLICATE)
 
     def noted(name, version, compute):

@@ -61,8 +61,16 @@ def test_nothing_new_costs_one_query(catalog, dataset, tmp_path, django_assert_n
     add_labelled(tmp_path, {f"{n}.jpg": jpeg(A, n) for n in (1, 2)})
     add(tmp_path, {"unlabelled.jpg": jpeg(A, 3)})
     snapshots.take(dataset)
+    guessed = dataset.scans.get(label=None)
+    guessed.label, guessed.state = (
+        guessed.history.create(kind="noprado", checked=False),
+        "automatic",
+    )
+    guessed.save()
     with django_assert_num_queries(1):
         ahead.before_snapshot(Progress(), dataset.pk)
+    snapshots.take(dataset, automatic=True)
+    assert dataset.scans.get(pk=guessed.pk).profile
 
 
 def test_not_duplicates_lasts(catalog, dataset, reviewer, tmp_path):

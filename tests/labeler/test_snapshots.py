@@ -130,7 +130,7 @@ def test_a_duplicate_found_just_before_pulls_its_twin_out_of_test(ids, dataset, 
     first = snapshots.take(dataset)
     trained, tested = one_in(first, "train"), one_in(first, "test")
 
-    def link(progress, dataset_id):
+    def link(*_):
         Link.objects.create(earlier_id=trained, later_id=tested, kind=Link.Kind.DUPLICATE)
 
     monkeypatch.setattr(hooks, "before_snapshot", [link])
