@@ -43,9 +43,9 @@ class Product:
         kilobytes = usage.ru_maxrss / (1024 if sys.platform == "darwin" else 1)
         return Run(lines, arrivals, time.perf_counter() - started, kilobytes / 1024)
 
-    def manage(self, *arguments: str) -> None:
-        """One of Django's own commands."""
-        subprocess.run([*MANAGE, *arguments], env=self._env, check=True, stdout=subprocess.DEVNULL)
+    def manage(self, *arguments: str) -> bytes:
+        """What one of Django's own commands prints."""
+        return subprocess.check_output([*MANAGE, *arguments], env=self._env)
 
     def refusal(self, *arguments: object) -> tuple[int, str]:
         """The exit status and standard error."""

@@ -31,7 +31,7 @@ def server(tmp_path_factory, empty_home, server_settings):
         server_settings = {**server_settings, "DATABASE_URL": settings.POSTGRESQL.new_database()}
     product = Product(home, **server_settings)
     with product.serving() as printed:
-        yield SimpleNamespace(run=product.run, **printed)
+        yield SimpleNamespace(run=product.run, manage=product.manage, **printed)
 
 
 @pytest.fixture(scope="module")

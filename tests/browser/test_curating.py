@@ -1,11 +1,7 @@
 """Piles, automatic labels, sharing a scan, and the explorer's parts in the admin."""
 
-import os
-import subprocess
-
 from playwright.sync_api import expect
 
-from benchmarks.product import MANAGE
 from tests.browser.actions import drop, look_at, press, saved, serious_faults
 from tests.support import CODES, DESIGNS, photo_jpeg, write_files
 
@@ -22,8 +18,7 @@ def test_a_pile_of_labelled_scans_is_worked_once_as_a_grid_and_a_queue(page, ser
     press(page, "Enter", "1.jpg")
     saved(page, heap)
     script = AUTOMATE_AND_PILE.format(name=heap, code=CODES[0])
-    environment = {**os.environ, "IDCURATE_HOME": str(server.home)}
-    pile = int(subprocess.check_output([*MANAGE, "shell", "-v0", "-c", script], env=environment))
+    pile = int(server.manage("shell", "-v0", "-c", script))
 
     page.goto(f"/datasets/{heap}/")
     expect(page.locator("#count-automatic")).to_have_text("2")

@@ -1,7 +1,10 @@
+from pathlib import Path
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests import backbone
 from tests.browser.actions import scans
 from tests.findings.support import changed, jpeg
 from tests.support import DESIGNS, UNLISTED, write_files
@@ -27,6 +30,7 @@ def heap(server, token, tmp_path):
     files |= {"b.jpg": changed(jpeg(A, 2), lambda one: one.rotate(180))}
     write_files(tmp_path / "in", files)
     write_files(tmp_path, {"labels.csv": f"file,label\nflipped.jpg,{B.code}\n"})
+    backbone.copy_into(Path(server.home, "files"))
     server.run("import_scans", "heap", tmp_path / "in", "--labels", tmp_path / "labels.csv")
 
 
