@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.models import BigIntegerField, ExpressionWrapper, F, Min, Q, QuerySet, TextField
+from django.db.models.expressions import RawSQL
 from django.db.models.fields.json import KeyTextTransform
 from django.db.models.functions import Cast
 from django.db.models.lookups import Exact
@@ -157,7 +158,11 @@ def _since(day: date) -> Q:
 def _file(part: str) -> Q:
     spellings = {unicodedata.normalize(form, part) for form in ("NFC", "NFD")}  # macOS writes NFD
     named = Q(*(Q(name__icontains=each) for each in sorted(spellings)), _connector=Q.OR)
-    return Q(source__in=_few(SourceName.objects.filter(named), "source"))
+    sources = _few(SourceName.objects.filter(named), "source")
+    if isinstance(sources, list) and sources and connection.vendor == "postgresql":
+        # As one parameter, since the ORM spends longer on a thousand than the server does.
+        return Q(source__in=RawSQL("SELECT unnest(%s::bigint[])", [str({*sources})]))
+    return Q(source__in=sources)
 
 
 def _metadata(pair: str) -> Q:
