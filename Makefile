@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile --no-loadscope-reorder
-# What the run on PostgreSQL leaves out, to save six minutes. AGAIN= runs it all.
+# What the run on PostgreSQL leaves out, to save nine minutes. AGAIN= runs it all.
 AGAIN ?= -m "not slow" --ignore tests/browser
 
 .PHONY: run install test lint lock
