@@ -7,15 +7,15 @@ One suggestion in twenty is wrong, and as confident as the rest.
 """
 
 import argparse
-import shutil
 import tempfile
 from collections import Counter
 from itertools import cycle
 from pathlib import Path
 from random import Random
 
-from playwright.sync_api import Page, expect, sync_playwright
+from playwright.sync_api import Page, expect
 
+from benchmarks import pages
 from benchmarks.product import Product
 from classifier.demo_files import write_catalog, write_photos
 from classifier.vision.specimens import SpecimenDesign, make_designs
@@ -137,15 +137,9 @@ def main(scans: int, design_count: int, folder: Path) -> None:
     product.run("suggest", "heap")
     product.manage("shell", "-c", "import benchmarks.keystrokes as it; it.spoil_suggestions()")
     # A worker would put the spoiled suggestions right.
-    with product.serving("--no-workers") as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(base_url=server["address"])
+    with product.serving("--no-workers") as server, pages.chromium() as browser:
+        page = pages.logged_in(browser, server)
         page.set_viewport_size({"width": LAPTOP[0], "height": LAPTOP[1]})
-        page.goto("/")
-        page.get_by_label("Username").fill(server["user"])
-        page.get_by_label("Password").fill(server["password"])
-        page.get_by_role("button", name="Log in").click()
-        page.get_by_role("heading", name="Datasets").wait_for()
         total = check(page, truth)
     print(f"{total} key presses and clicks, and all {scans:,} labels are right")
     if total >= LIMIT_PER_SCAN * scans:

@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import resource
-import shutil
 import tempfile
 import time
 from pathlib import Path
@@ -16,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks import pages
 from benchmarks.product import Api, Product, report
 from idcurate import home
 
@@ -49,9 +49,7 @@ def draw_it(scans: int) -> None:
     print(f"Placed {placed:,} scans in {time.perf_counter() - started:.1f} s, {megabytes:.0f} MB")
 
 
-def use_it(api: Api, address: str, token: str, screenshot: Path | None) -> None:
-    from playwright.sync_api import sync_playwright
-
+def use_it(api: Api, server: dict[str, Any], screenshot: Path | None) -> None:
     for number in range(1, 4):
         scans = json.loads(api.call("25,000 points", "GET", "datasets/heap/map/"))["scan"]
         api.call("more like this", "GET", f"scans/{scans[number]}/alike/")
@@ -59,27 +57,16 @@ def use_it(api: Api, address: str, token: str, screenshot: Path | None) -> None:
         api.call("pick 10,000", "POST", "datasets/heap/map/piles/", body)
     for name, times in api.times.items():
         print(f"  {name:24} {sorted(times)[1]:7.1f} ms")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.context.add_cookies([{"name": "sessionid", "value": token, "url": address}])
+    with pages.chromium() as browser:
+        page = pages.logged_in(browser, server)
+        page.set_viewport_size({"width": 1440, "height": 900})
         started = time.perf_counter()
-        page.goto(f"{address.rstrip('/')}/datasets/heap/map/")
+        page.goto("/datasets/heap/map/")
         page.locator("#legend button").first.wait_for()
         print(f"  {'open the page':24} {1000 * (time.perf_counter() - started):7.1f} ms")
         report("zoom, to the next frame", page.evaluate(ZOOM))
         if screenshot:
             page.screenshot(path=screenshot)
-
-
-def session() -> str:
-    from django.test import Client
-
-    from idcurate.core.models import User
-
-    client = Client()
-    client.force_login(User.objects.get(username="script"))
-    return client.cookies["sessionid"].value
 
 
 def main() -> None:
@@ -94,7 +81,7 @@ def main() -> None:
         draw_it(options.scans)
         with (product := Product(folder)).serving() as printed:
             api = Api(product, printed["address"])
-            use_it(api, printed["address"], session(), options.screenshot)
+            use_it(api, printed, options.screenshot)
 
 
 if __name__ == "__main__":
