@@ -49,7 +49,7 @@ def time_crowd(results: Results, folder: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sizes", type=int, nargs="*", default=[200, 2000], help="numbers of scans")
+    parser.add_argument("sizes", type=int, nargs="*", default=[200, 1000], help="numbers of scans")
     parser.add_argument("--crowd", type=int, default=200_000, help="scans of the largest dataset")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
     parser.add_argument("--keep", type=Path, help="a folder for the inputs, to use again")

@@ -1,4 +1,4 @@
-"""Each command, in the order of a week's work."""
+"""The commands, in the order of a week's work. `read_text` is timed only as a job."""
 
 import shlex
 import time
@@ -15,7 +15,6 @@ import_scans heap {photos} --labels {labels}
 identify {photos}
 suggest heap
 read_mrz --dataset heap
-read_text heap
 discover heap
 autolabel heap
 snapshot heap first
