@@ -57,12 +57,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         inputs = options.keep or Path(scratch)
         try:
-            for results.size, files in heap.make(inputs, options.sizes).items():
-                (folder := Path(scratch, str(results.size))).mkdir()
-                if "commands" in options.only:
-                    time_commands(results, files, folder)
-                if "server" in options.only:
-                    time_server(results, files, folder / "served")
+            heaps = heap.make(inputs, options.sizes)
+            # Commands first: a child's peak memory counts from this process's, which uploads raise.
+            for part, measure in {"commands": time_commands, "server": time_server}.items():
+                for results.size, files in heaps.items() if part in options.only else ():
+                    (folder := Path(scratch, f"{part}-{results.size}")).mkdir()
+                    measure(results, files, folder)
             if "crowd" in options.only:
                 results.size = options.crowd
                 time_crowd(results, inputs / f"crowd-{options.crowd}")
